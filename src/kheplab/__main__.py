@@ -1,0 +1,3 @@
+from kheplab.cli import main
+
+main()

@@ -1,0 +1,121 @@
+"""Checks on arguments, so that kernels only ever see sound numbers in one layout."""
+
+import math
+import numbers
+import reprlib
+from collections.abc import Collection
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from kheplab.errors import InputError
+from kheplab.i18n import _
+
+Float = TypeVar("Float", np.float32, np.float64)
+MOST_REPEATS = 10**15  # of sweeps or steps: counters stay far from overflow
+
+
+def whole_number(name: str, value: Any, least: int, most: float = MOST_REPEATS) -> int:
+    """`value` as an int. Floats such as 1e6 are welcome."""
+    is_number = isinstance(value, numbers.Real) and not isinstance(value, bool)
+    if not (is_number and least <= value <= most and value % 1 == 0):
+        raise InputError(
+            _(
+                "{name} must be a whole number from {least:,} to {most:,}, not {value}.",
+                name=name,
+                least=least,
+                most=most,
+                value=shown(value),
+            )
+        )
+    return int(value)
+
+
+def number(name: str, value: Any, least: float = -math.inf, most: float = math.inf) -> float:
+    """`value` as a finite float within the bounds."""
+    if not (isinstance(value, numbers.Real) and -1e300 < value < 1e300):  # type: ignore[operator]
+        message = _("{name} must be a finite number, not {value}.", name=name, value=shown(value))
+    elif float(value) < least:
+        message = _(
+            "{name} must be at least {least:g}, not {value}.", name=name, least=least, value=value
+        )
+    elif float(value) > most:
+        message = _(
+            "{name} must be at most {most:g}, not {value}.", name=name, most=most, value=value
+        )
+    else:
+        return float(value)
+    raise InputError(message)
+
+
+def one_of(name: str, value: Any, choices: Collection[str]) -> str:
+    if not isinstance(value, str) or value not in choices:
+        raise InputError(
+            _(
+                "{name} must be one of {choices}, not {value}.",
+                name=name,
+                choices=", ".join(choices),
+                value=shown(value),
+            )
+        )
+    return value
+
+
+def instance(name: str, value: object, kind: type) -> None:
+    if not isinstance(value, kind):
+        raise InputError(
+            _(
+                "{name} must be a kheplab.{kind}, not {value}.",
+                name=name,
+                kind=kind.__name__,
+                value=shown(value),
+            )
+        )
+
+
+def random_seed(seed: int | None) -> int:
+    """`seed` itself, or a fresh one for None."""
+    if seed is None:
+        return int(np.random.default_rng().integers(2**63))
+    return whole_number("seed", seed, 0, 2**128)
+
+
+def finite_array(
+    name: str, values: ArrayLike, shape: tuple[int | str, ...], dtype: type[Float]
+) -> NDArray[Float]:
+    """A fresh C-ordered copy of `values`. A word in `shape` names an axis of any length."""
+    try:
+        with np.errstate(over="ignore"):
+            array = np.array(values, dtype=dtype, order="C")
+    except (TypeError, ValueError, OverflowError) as problem:
+        raise InputError(
+            _("{name} must be numbers in rows of equal length: {why}", name=name, why=problem)
+        ) from None
+    if array.ndim != len(shape) or any(
+        isinstance(wanted, int) and wanted != found
+        for wanted, found in zip(shape, array.shape, strict=True)
+    ):
+        raise InputError(
+            _(
+                "{name} must have shape {wanted}, not {found}.",
+                name=name,
+                wanted=str(shape).replace("'", ""),
+                found=array.shape,
+            )
+        )
+    if not np.isfinite(array).all():
+        place = np.argwhere(~np.isfinite(array))[0]
+        raise InputError(
+            _(
+                "{name}{place} is NaN, infinite or too large; every value must be finite.",
+                name=name,
+                place=place.tolist(),
+            )
+        )
+    return array
+
+
+def shown(value: object) -> str:
+    """A short picture of a value for a message."""
+    return reprlib.repr(value.item() if isinstance(value, np.generic) else value)

@@ -1,0 +1,7 @@
+"""Defaults that Python and the command line share. Here, `--help` can show them without Numba."""
+
+WORLD = "arena"
+CLASSIC_SEED = 2  # its controller also passes the recipe's worked example
+HIDDEN, RATE, MOMENTUM, TOLERANCE = 5, 0.2, 0.9, 0.001
+SCORED_RUNS, SCORED_STEPS = 64, 10_000
+DRIVEN_STEPS = 2_000

@@ -1,0 +1,38 @@
+"""Translation of text for users. Catalogues are the `.po` files in `locale/`."""
+
+import gettext
+import io
+import locale
+import os
+from functools import cache
+from pathlib import Path
+
+CATALOGUES = Path(__file__).parent / "locale"
+LANGUAGE_VARIABLES = ("KHEPLAB_LANG", "LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG")
+WINDOWS_LANGUAGES = {"spanish": "es"}
+
+
+def _(message: str, /, **values: object) -> str:
+    """Translate `message`, then fill its `{placeholders}`."""
+    return _translations(_language()).gettext(message).format(**values)
+
+
+def _language() -> str:
+    settings = filter(None, map(os.environ.get, LANGUAGE_VARIABLES))
+    name = next(settings, None) or locale.getlocale()[0] or "en"
+    name = name.lower().partition("_")[0]
+    return WINDOWS_LANGUAGES.get(name, name[:2])
+
+
+@cache
+def _translations(language: str) -> gettext.NullTranslations:
+    source = CATALOGUES / f"{language}.po"
+    if not source.is_file():
+        return gettext.NullTranslations()
+    from babel.messages import mofile, pofile
+
+    # Compiled in memory, so that a checkout needs no build step and no binary can go stale.
+    compiled = io.BytesIO()
+    mofile.write_mo(compiled, pofile.read_po(io.BytesIO(source.read_bytes())))
+    compiled.seek(0)
+    return gettext.GNUTranslations(compiled)

@@ -1,0 +1,88 @@
+"""How kheplab's kernels are compiled: `@kernel` is called from Python, `@helper` from kernels.
+
+No fast-math flag is set. Every operation rounds as IEEE 754 says, so a run comes out the same
+whether it is computed alone or in a vector beside others.
+"""
+
+import hashlib
+import logging
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+import platformdirs
+from numba.core import event
+from numba.extending import register_jitable
+from numpy.typing import DTypeLike, NDArray
+
+from kheplab.i18n import _
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+Record = Any  # one element of a structured array; kernels reach its fields as attributes
+
+KERNEL_SOURCES = ("jit.py", "simd.py", "network/*.py", "robot/*.py", "control/*.py")
+CACHE_LINE = 64  # bytes
+OPTIONS = {
+    "fastmath": False,
+    "error_model": "numpy",  # no check before each division
+    "_nrt": False,  # kernels own no memory, so they need no reference counts
+    "no_cfunc_wrapper": True,
+}
+
+
+def kernel(function: Function) -> Function:
+    """Compile `function` at its first call, keep the code on disk, and run it without the GIL."""
+    users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_cache_folder())
+    try:
+        return cast(Function, numba.njit(nogil=True, cache=True, **OPTIONS)(function))
+    finally:
+        numba.config.CACHE_DIR = users_folder
+
+
+def helper(function: Function) -> Function:
+    """Let kernels call `function`, and inline it there. From Python it runs as written."""
+    return cast(Function, register_jitable(forceinline=True, **OPTIONS)(function))
+
+
+def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
+    """Zeros that start on a cache line: a vector that straddles two takes twice as long."""
+    size = np.dtype(dtype).itemsize
+    for length in shape:
+        size *= length
+    memory = np.zeros(size + CACHE_LINE, np.uint8)
+    start = -memory.ctypes.data % CACHE_LINE
+    return memory[start : start + size].view(dtype).reshape(shape)
+
+
+@cache
+def _cache_folder() -> Path:
+    # Numba notices neither an edit to a helper in another file nor a changed option.
+    digest = hashlib.sha256(f"{numba.__version__} {numba.config.BOUNDSCHECK}".encode())
+    for pattern in KERNEL_SOURCES:
+        for source in sorted(Path(__file__).parent.glob(pattern)):
+            digest.update(source.read_bytes())
+    root = numba.config.CACHE_DIR or platformdirs.user_cache_dir("kheplab", appauthor=False)
+    return Path(root, digest.hexdigest()[:16])
+
+
+class _CompilationNotice(event.Listener):  # type: ignore[misc]
+    """Explains the pause of a first run, once."""
+
+    told = False
+
+    def on_start(self, compilation: Any) -> None:
+        module = compilation.data["dispatcher"].py_func.__module__ or ""
+        if module.startswith("kheplab.") and not self.told:
+            self.told = True
+            logging.getLogger("kheplab").warning(
+                _("Compiling for this computer. It takes some seconds, the first time only.")
+            )
+
+    def on_end(self, compilation: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _CompilationNotice())

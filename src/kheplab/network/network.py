@@ -1,0 +1,107 @@
+"""The one network type: a topology and a weight for each of its links."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from kheplab.checks import finite_array, instance, random_seed
+from kheplab.errors import InputError
+from kheplab.i18n import _
+from kheplab.network.forward import answer
+from kheplab.network.patterns import Patterns
+from kheplab.network.plan import layout_of
+from kheplab.network.topology import Topology
+from kheplab.work import SLICE_COST
+
+
+class Network:
+    """A network never changes: training and `with_weights` give a new one."""
+
+    def __init__(self, topology: Topology, weights: ArrayLike) -> None:
+        instance("topology", topology, Topology)
+        self._topology = topology
+        self._weights = finite_array("weights", weights, (topology.links,), np.float32)
+        self._weights.flags.writeable = False
+
+    @classmethod
+    def layered(
+        cls,
+        *sizes: int,
+        seed: int | None = None,
+        hidden: str = "logistic",
+        output: str = "logistic",
+        weight_range: tuple[float, float] = (-1, 1),
+    ) -> "Network":
+        """Fully connected layers with random weights: `layered(8, 5, 2)` has 5 hidden nodes."""
+        topology = Topology.layered(sizes, hidden, output)
+        bounds = finite_array("weight_range", weight_range, (2,), np.float32)
+        low, high = sorted(bounds.tolist())
+        weights = np.random.default_rng(random_seed(seed)).uniform(low, high, topology.links)
+        return cls(topology, weights)
+
+    @property
+    def topology(self) -> Topology:
+        return self._topology
+
+    @property
+    def weights(self) -> NDArray[np.float32]:
+        """One for each link, in the topology's order. Read-only."""
+        return self._weights
+
+    def with_weights(self, weights: ArrayLike) -> "Network":
+        return Network(self.topology, weights)
+
+    def weight_table(self) -> NDArray[np.float32]:
+        """Shape (nodes, units): a row for each receiver, NaN where there is no link."""
+        topology = self.topology
+        table = np.full((topology.nodes, topology.units), np.nan, np.float32)
+        table[topology.receivers - topology.first_node, topology.senders] = self.weights
+        return table
+
+    def predict(self, inputs: ArrayLike) -> NDArray[np.float32]:
+        """A row of outputs for each row of `inputs`; a single row may be given alone.
+
+        A recurrent network starts at rest and takes the rows as a sequence.
+        """
+        if np.iterable(inputs) and np.isscalar(next(iter(inputs), None)):
+            return self.predict([inputs]).ravel()  # type: ignore[arg-type]
+        rows = finite_array("inputs", inputs, ("patterns", self.topology.inputs), np.float32)
+        outputs = np.empty((len(rows), len(self.topology.outputs)), np.float32)
+        layout = layout_of(self.topology, side_by_side=False)
+        weights, activity = layout.pack(self.weights[np.newaxis]), layout.resting_activity()
+        at_once = 1 + SLICE_COST // layout.cost
+        for first in range(0, len(rows), at_once):
+            part = slice(first, first + at_once)
+            answer(layout.plan, weights, activity, rows[part], outputs[part])
+        return outputs
+
+    def errors(self, patterns: Patterns) -> NDArray[np.float32]:
+        """The error of each pattern: half the sum of its outputs' squared errors."""
+        self.check_fit(patterns)
+        misses = patterns.targets - self.predict(patterns.inputs)
+        return np.asarray(np.sum(misses * misses, axis=1) / 2)
+
+    def check_fit(self, patterns: Patterns) -> None:
+        """Raise an error unless the patterns have this network's numbers of inputs and outputs."""
+        instance("patterns", patterns, Patterns)
+        inputs, outputs = self.topology.inputs, len(self.topology.outputs)
+        if (patterns.inputs.shape[1], patterns.targets.shape[1]) != (inputs, outputs):
+            raise InputError(
+                _(
+                    "The network has {inputs} inputs and {outputs} outputs, but the patterns have "
+                    "inputs of shape {input_shape} and targets of shape {target_shape}.",
+                    inputs=inputs,
+                    outputs=outputs,
+                    input_shape=patterns.inputs.shape,
+                    target_shape=patterns.targets.shape,
+                )
+            )
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, Network)
+            and self.topology == other.topology
+            and np.array_equal(self.weights, other.weights)
+        )
+
+    def __repr__(self) -> str:
+        return repr(self.topology).replace("Topology", "Network")

@@ -1,0 +1,57 @@
+"""The arrays of network kernels: a row for each unit or weight, in one of two layouts.
+
+    layout          shape            `read` gives             `read_tile` gives
+    one network     (rows,)          the row's one value      TILE rows
+    side by side    (rows, LANES)    the row's LANES values   the same
+
+A kernel that uses these functions is written once and compiled for either.
+"""
+
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kheplab.jit import helper
+from kheplab.simd import Vector, full_like, load, store
+
+TILE = 16  # nodes of one network that are computed at once
+LANES = 32  # networks that are computed at once
+
+Rows: TypeAlias = NDArray[np.float32]
+
+
+@helper
+def read(rows: Rows, row: int) -> Vector:
+    if rows.ndim == 1:
+        return load(rows, row, 1)
+    return load(rows, row * LANES, LANES)
+
+
+@helper
+def read_tile(rows: Rows, row: int) -> Vector:
+    if rows.ndim == 1:
+        return load(rows, row, TILE)
+    return load(rows, row * LANES, LANES)
+
+
+@helper
+def write(rows: Rows, row: int, values: Vector) -> None:
+    """Store what `read` or `read_tile` would give."""
+    store(rows, row if rows.ndim == 1 else row * LANES, values)
+
+
+@helper
+def fill(rows: Rows, row: int, value: float) -> None:
+    """Give a row one value in every network."""
+    write(rows, row, full_like(read(rows, row), value))
+
+
+@helper
+def tile_height(rows: Rows) -> int:
+    return TILE if rows.ndim == 1 else 1
+
+
+def by_lane(rows: Rows) -> Rows:
+    """A view of shape (rows, lanes) in either layout."""
+    return rows if rows.ndim == 2 else rows[:, np.newaxis]

@@ -1,0 +1,244 @@
+"""Short vectors that kernels keep in registers: eight sensors, or sixteen nodes, at a time.
+
+Numba's own vectoriser gives up on loops this short, so kernels say what they mean. `load` makes a
+vector. Arithmetic, comparisons and the NumPy functions named below then work on it as they do on
+an array, except that a number takes the vector's type. Each function's Python body says what it
+does, and the rest of this file gives Numba the same thing in LLVM's portable instructions.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.core.typeconv import Conversion
+from numba.extending import lower_builtin, lower_cast, models, register_model, type_callable
+from numpy.typing import NDArray
+
+Vector: TypeAlias = Any
+
+
+def load(array: NDArray[Any], start: int, width: int) -> Vector:
+    """`width` values of a C-ordered array, from flat index `start`. The width is a constant."""
+    return array.flat[start : start + width]
+
+
+def store(array: NDArray[Any], start: int, values: Vector) -> None:
+    array.flat[start : start + len(values)] = values
+
+
+def convert(values: Vector, dtype: type) -> Vector:
+    return values.astype(dtype)
+
+
+def full_like(vector: Vector, value: float) -> Vector:
+    return np.full_like(vector, value)
+
+
+def bits(flags: Vector) -> int:
+    """The number whose bit k is `flags[k]`."""
+    return sum(int(flag) << k for k, flag in enumerate(flags))
+
+
+def power_of_two(exponents: Vector) -> Vector:
+    """2 to the power of whole float32 numbers from -126 to 127."""
+    return np.exp2(exponents)
+
+
+class VectorType(types.Type):  # type: ignore[misc]
+    """What Numba knows about a vector. A number, or a vector of one, stretches to any width."""
+
+    def __init__(self, dtype: Any, width: int) -> None:
+        self.dtype, self.width = dtype, width
+        super().__init__(f"Vector({dtype}, {width})")
+
+    def can_convert_from(self, context: Any, other: Any) -> Any:
+        stretches = isinstance(other, types.Number) or other == VectorType(self.dtype, 1)
+        return Conversion.safe if stretches else None
+
+    def unify(self, context: Any, other: Any) -> Any:
+        return self if self.can_convert_from(context, other) else None
+
+
+def _model(manager: Any, kind: VectorType) -> Any:
+    element = manager.lookup(kind.dtype).get_value_type()
+    return models.PrimitiveModel(manager, kind, ir.VectorType(element, kind.width))
+
+
+def _stretch(context: Any, code: Any, source: Any, target: VectorType, value: Any) -> Any:
+    index = ir.IntType(32)
+    if isinstance(source, types.Number):
+        number = context.cast(code, value, source, target.dtype)
+        value = code.insert_element(ir.VectorType(number.type, 1)(ir.Undefined), number, index(0))
+    return code.shuffle_vector(value, value, ir.VectorType(index, target.width)(None))
+
+
+register_model(VectorType)(_model)
+lower_cast(types.Number, VectorType)(_stretch)
+lower_cast(VectorType, VectorType)(_stretch)
+
+
+def _define(function: Any, kinds: Any, typer: Callable[..., Any], emit: Callable[..., Any]) -> None:
+    """Teach Numba `function` for arguments of these kinds: its signature, and its instructions."""
+    type_callable(function)(lambda _context: typer)
+    lower_builtin(function, *kinds)(emit)
+
+
+def _widest(*kinds: Any) -> Any:
+    vectors = [kind for kind in kinds if isinstance(kind, VectorType)]
+    return max(vectors, key=lambda vector: vector.width, default=None)
+
+
+def _flags(vector: VectorType) -> VectorType:
+    return VectorType(types.boolean, vector.width)
+
+
+def _define_binary(function: Any, on_floats: Any, on_integers: Any, compares: bool = False) -> None:
+    def typer(first: Any, second: Any) -> Any:
+        vector = _widest(first, second)
+        return vector and (_flags(vector) if compares else vector)(vector, vector)
+
+    def emit(context: Any, code: Any, signature: Any, values: Any) -> Any:
+        floats = isinstance(signature.args[0].dtype, types.Float)
+        return (on_floats if floats else on_integers)(code, *values)
+
+    _define(function, (VectorType, VectorType), typer, emit)
+
+
+def _define_comparison(function: Any, symbol: str) -> None:
+    _define_binary(
+        function,
+        lambda code, a, b: code.fcmp_ordered(symbol, a, b),
+        lambda code, a, b: code.icmp_unsigned(symbol, a, b),
+        compares=True,
+    )
+
+
+def _define_extreme(function: Any, symbol: str) -> None:
+    """Where either is NaN, the result is the second."""
+    _define_binary(
+        function, lambda code, a, b: code.select(code.fcmp_ordered(symbol, a, b), a, b), None
+    )
+
+
+def _define_unary(function: Any, intrinsic: str) -> None:
+    def emit(context: Any, code: Any, signature: Any, values: Any) -> Any:
+        kind, vector = signature.args[0], values[0].type
+        name = f"llvm.{intrinsic}.v{kind.width}f{kind.dtype.bitwidth}"
+        declared = ir.FunctionType(vector, [vector])
+        return code.call(cgutils.get_or_insert_function(code.module, declared, name), values)
+
+    _define(function, (VectorType,), lambda values: _widest(values), emit)
+
+
+def _address(context: Any, code: Any, kind: Any, array: Any, start: Any, width: int = 1) -> Any:
+    array = context.make_array(kind)(context, code, array)
+    if context.enable_boundscheck:
+        for place in start, code.add(start, start.type(width - 1)):
+            cgutils.do_boundscheck(context, code, place, array.nitems)
+    return code.gep(array.data, [start])
+
+
+def _type_load(array: Any, start: Any, width: Any) -> Any:
+    if array.layout == "C" and isinstance(width, types.IntegerLiteral):
+        return VectorType(array.dtype, width.literal_value)(array, types.intp, types.intp)
+    return None
+
+
+def _load(context: Any, code: Any, signature: Any, values: Any) -> Any:
+    vector = context.get_value_type(signature.return_type)
+    first = _address(context, code, signature.args[0], values[0], values[1], vector.count)
+    return code.load(code.bitcast(first, vector.as_pointer()), align=1)
+
+
+def _type_store(array: Any, start: Any, values: Any) -> Any:
+    matches = array.layout == "C" and array.dtype == values.dtype
+    return types.none(array, types.intp, values) if matches else None
+
+
+def _store(context: Any, code: Any, signature: Any, values: Any) -> Any:
+    array, start, vector = values
+    first = _address(context, code, signature.args[0], array, start, vector.type.count)
+    code.store(vector, code.bitcast(first, vector.type.as_pointer()), align=1)
+    return context.get_dummy_value()
+
+
+def _convert(context: Any, code: Any, signature: Any, values: Any) -> Any:
+    source, target = signature.args[0].dtype, signature.return_type.dtype
+    if isinstance(source, types.Float):
+        instruction = code.fptrunc if isinstance(target, types.Float) else code.fptosi
+    elif isinstance(target, types.Float):
+        instruction = code.sitofp
+    else:
+        instruction = code.trunc if target.bitwidth < source.bitwidth else code.sext
+    return instruction(values[0], context.get_value_type(signature.return_type))
+
+
+def _bits(context: Any, code: Any, signature: Any, values: Any) -> Any:
+    return code.zext(code.bitcast(values[0], ir.IntType(signature.args[0].width)), cgutils.intp_t)
+
+
+def _power_of_two(context: Any, code: Any, signature: Any, values: Any) -> Any:
+    # A float32's bits are its exponent plus 127, shifted past the 23 bits of its fraction.
+    floats = values[0].type
+    integers = ir.VectorType(ir.IntType(32), floats.count)
+    biased = code.add(code.fptosi(values[0], integers), integers([127] * floats.count))
+    return code.bitcast(code.shl(biased, integers([23] * floats.count)), floats)
+
+
+def _type_where(flags: Any, yes: Any, no: Any) -> Any:
+    if not isinstance(flags, VectorType):
+        return None
+    vector = _widest(yes, no) or VectorType(types.float64, flags.width)
+    return vector(flags, vector, vector)
+
+
+def _type_element(vector: Any, lane: Any) -> Any:
+    return vector.dtype(vector, types.intp) if isinstance(vector, VectorType) else None
+
+
+_Code = ir.IRBuilder
+for _function, _on_floats, _on_integers in (
+    (operator.add, _Code.fadd, _Code.add),
+    (operator.iadd, _Code.fadd, _Code.add),
+    (operator.sub, _Code.fsub, _Code.sub),
+    (operator.mul, _Code.fmul, _Code.mul),
+    (operator.truediv, _Code.fdiv, None),
+    (operator.and_, None, _Code.and_),
+    (operator.xor, None, _Code.xor),
+    (operator.rshift, None, _Code.lshr),
+):
+    _define_binary(_function, _on_floats, _on_integers)
+for _function, _name in (operator.lt, "<"), (operator.gt, ">"), (operator.eq, "=="):
+    _define_comparison(_function, _name)
+for _function, _name in (np.minimum, "<"), (np.maximum, ">"):
+    _define_extreme(_function, _name)
+for _function in np.floor, np.rint, np.sqrt, np.trunc, np.fabs:
+    _define_unary(_function, _function.__name__)
+
+_define(load, (types.Array, types.Integer, types.Integer), _type_load, _load)
+_define(store, (types.Array, types.Integer, VectorType), _type_store, _store)
+_define(
+    convert,
+    (VectorType, types.NumberClass),
+    lambda values, dtype: VectorType(dtype.dtype, values.width),
+    _convert,
+)
+_define(
+    full_like,
+    (VectorType, VectorType),
+    lambda vector, value: vector(vector, vector),
+    lambda _, __, ___, values: values[1],
+)
+_define(bits, (VectorType,), lambda flags: types.intp, _bits)
+_define(power_of_two, (VectorType,), lambda exponents: exponents, _power_of_two)
+_define(np.where, (VectorType,) * 3, _type_where, lambda _, code, __, values: code.select(*values))
+_define(
+    operator.getitem,
+    (VectorType, types.Integer),
+    _type_element,
+    lambda _, code, __, values: code.extract_element(*values),
+)

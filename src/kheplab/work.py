@@ -1,0 +1,67 @@
+"""Long work, cut into short slices: the one loop behind threads, progress bars and Ctrl-C."""
+
+import os
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from typing import TypeAlias
+
+from kheplab.checks import whole_number
+
+# A generator that does a slice of work, well under 0.1 s, and yields how much that was.
+Job: TypeAlias = Iterator[int]
+# Told the work done and the work in all, on the thread that started it.
+Progress: TypeAlias = Callable[[int, int], None]
+
+SLICE_COST = 50_000_000  # ns of work, roughly, in one call of a kernel
+MOST_THREADS = 1024
+REPORT_INTERVAL = 0.05  # seconds
+
+
+def thread_count(threads: int | None) -> int:
+    """`threads`, or for None the number of cores that this process may use."""
+    if threads is not None:
+        return whole_number("threads", threads, 1, MOST_THREADS)
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def run_jobs(jobs: Sequence[Job], total: int, threads: int, progress: Progress | None) -> None:
+    """Run every job to its end. On an error or Ctrl-C, all are at rest before it is raised.
+
+    A job's first slice should be an empty call of its kernel. The first job's is taken here on the
+    calling thread, where Ctrl-C can interrupt a compilation.
+    """
+    threads = min(threads, len(jobs))
+    done = [0] * max(threads, 1)  # a count for each thread
+    waiting = iter(jobs)
+    stop = threading.Event()
+
+    def report() -> None:
+        if progress:
+            progress(sum(done), total)
+
+    def work(thread: int) -> None:
+        for job in waiting:
+            for amount in job:
+                done[thread] += amount
+                if stop.is_set():
+                    return
+                if threads == 1:
+                    report()
+
+    if threads <= 1:
+        work(0)
+        return
+    done[0] = next(jobs[0])
+    with ThreadPoolExecutor(threads) as pool:
+        try:
+            busy = {pool.submit(work, thread) for thread in range(threads)}
+            while busy:
+                ended, busy = wait(busy, REPORT_INTERVAL, FIRST_EXCEPTION)
+                for worker in ended:
+                    worker.result()
+                report()
+        finally:
+            stop.set()
