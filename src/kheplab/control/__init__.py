@@ -1,0 +1,1 @@
+"""Controllers, and runs of them in worlds: this joins networks to robots."""

@@ -1,0 +1,87 @@
+"""Sets robots on their marks, and reads their scores."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from kheplab.checks import one_of, random_seed
+from kheplab.jit import aligned_zeros
+from kheplab.robot.body import MOUNTS
+from kheplab.robot.contact import CONTACT_MODES
+from kheplab.robot.motion import SQUARE, Logbook
+from kheplab.robot.noise import STREAMS
+from kheplab.robot.space import space_of
+from kheplab.robot.state import ROBOTS, TRACE, State
+from kheplab.robot.world import World
+
+DRAWS_PER_RUN = STREAMS + 2  # the noise streams, then a start's place and heading
+# What has come of a run so far.
+TALLY = np.dtype(
+    [("steps", "i8"), ("contacts", "i8"), ("path", "f8"), ("coverage", "f8"), ("pose", "f8", 3)]
+)
+
+
+def luck_of_runs(seed: int | None, first_run: int, runs: int) -> NDArray[np.uint64]:
+    """A row of random numbers for each run, which depends on the seed and its number alone."""
+    generator = np.random.PCG64(random_seed(seed)).advance(first_run * DRAWS_PER_RUN)
+    return generator.random_raw((runs, DRAWS_PER_RUN))
+
+
+def new_state(noise: bool, contact: str = "slide") -> State:
+    robots = aligned_zeros((1,), ROBOTS)
+    robots["mount_forward"], robots["mount_left"], robots["mount_angle"] = np.transpose(MOUNTS)
+    robots["noisy"] = bool(noise)
+    robots["contact_mode"] = CONTACT_MODES.index(one_of("contact", contact, CONTACT_MODES))
+    return robots
+
+
+class Trial:
+    """The conditions of some runs in one world: where each starts, and the luck it will have."""
+
+    def __init__(
+        self,
+        world: World,
+        luck: NDArray[np.uint64],
+        pose: ArrayLike | None,
+        noise: bool,
+        contact: str,
+    ) -> None:
+        self.space, self.streams = space_of(world), luck[:, :STREAMS]
+        self.noise, self.contact = noise, one_of("contact", contact, CONTACT_MODES)
+        if pose is None:
+            self.starts = self.space.random_poses(luck[:, STREAMS:])
+        else:
+            self.starts = np.tile(self.space.checked_pose(pose), (len(luck), 1))
+
+
+class Batch:
+    """Up to BATCH robots, each on one of a trial's `runs`. They do not meet."""
+
+    def __init__(self, trial: Trial, runs: NDArray[np.int64], traced_steps: int = 0) -> None:
+        self.space, self.count = trial.space, len(runs)
+        self.state = new_state(trial.noise, trial.contact)
+        self.robots = self.state[0]
+        self.robots["count"] = self.count
+        self.robots["streams"][:, : self.count] = trial.streams[runs].T
+        visited = np.zeros((self.count, *self.space.squares), bool)
+        self.logbook = Logbook(visited, np.zeros(traced_steps, TRACE))
+        self.place(trial.starts[runs])
+
+    def place(self, poses: NDArray[np.float64]) -> None:
+        """Put the robots at poses where they fit. Coverage counts from here."""
+        self._starts = poses
+        for field, values in zip(("x", "y", "heading"), poses.T, strict=True):
+            self.robots[field][: self.count] = values
+        columns, rows = (poses[:, :2] / SQUARE).astype(int).T
+        self.logbook.visited[np.arange(self.count), rows, columns] = True
+
+    def tally(self) -> NDArray[np.void]:
+        """A TALLY for each robot."""
+        tally = np.empty(self.count, TALLY)
+        for field in "steps", "contacts", "path":
+            tally[field] = self.robots[field][: self.count]
+        for axis, field in enumerate(("x", "y", "heading")):
+            tally["pose"][:, axis] = self.robots[field][: self.count]
+        reachable = self.space.reachable_squares(self._starts)
+        covered = (self.logbook.visited & reachable).sum(axis=(1, 2))
+        tally["coverage"] = covered / np.maximum(reachable.sum(axis=(1, 2)), 1)
+        return tally

@@ -1,0 +1,77 @@
+"""The record in which kernels keep a batch of robots.
+
+It is one record, and not a dozen arrays, because each array costs time in a call from Python.
+"""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kheplab.robot.body import SENSORS
+from kheplab.robot.noise import STREAMS
+
+BATCH = 32  # robots
+GROUP = 8  # robots in one vector
+ALL_SENSORS = BATCH * SENSORS
+POINTS = 16  # the fifteen that a proximity sensor samples, and one to fill the vector
+
+# An array of one ROBOTS record: that passes to a kernel twenty times faster than the record.
+State: TypeAlias = NDArray[Any]
+
+ROBOTS = np.dtype(
+    [
+        ("x", "f8", BATCH),
+        ("y", "f8", BATCH),
+        ("heading", "f8", BATCH),
+        ("left", "f8", BATCH),  # wheel speeds: whole numbers within the top speed
+        ("right", "f8", BATCH),
+        ("proximity", "i4", (BATCH, SENSORS)),
+        ("light", "i4", (BATCH, SENSORS)),
+        ("streams", "u8", (STREAMS, BATCH)),
+        # The run so far.
+        ("steps", "i8", BATCH),
+        ("contacts", "i8", BATCH),  # steps that were obstructed
+        ("path", "f8", BATCH),  # mm
+        ("bumped", "u1", BATCH),  # whether the last step was obstructed
+        ("stopped", "u1", BATCH),  # whether a contact has ended the run
+        # Working space.
+        ("cos", "f8", BATCH),  # of the heading
+        ("sin", "f8", BATCH),
+        ("sensor_x", "f8", ALL_SENSORS),  # whole mm
+        ("sensor_y", "f8", ALL_SENSORS),
+        ("sensor_cos", "f8", ALL_SENSORS),  # of the direction in which it looks
+        ("sensor_sin", "f8", ALL_SENSORS),
+        ("sensor_cell", "u4", ALL_SENSORS),  # cells are flat indices into the arena's maps
+        ("fan_middle", "u4", ALL_SENSORS),
+        ("near_sensors", "u4", ALL_SENSORS),  # a list of those that may have something in reach
+        ("near_points", "u4", (ALL_SENSORS, POINTS)),  # the cells that each of those samples
+        ("ray_sum", "f8", ALL_SENSORS),
+        ("wanted_x", "f8", BATCH),  # where the wheels alone would take the robot
+        ("wanted_y", "f8", BATCH),
+        ("wanted_heading", "f8", BATCH),
+        # The same for every robot.
+        ("mount_forward", "f8", SENSORS),
+        ("mount_left", "f8", SENSORS),
+        ("mount_angle", "f8", SENSORS),
+        ("count", "i8"),  # robots in use
+        ("contact_mode", "i8"),
+        ("noisy", "?"),
+    ],
+    align=True,
+)
+
+# A step of a recorded run: the pose before it, what was read there, and what came of it.
+TRACE = np.dtype(
+    [
+        ("x", "f8"),
+        ("y", "f8"),
+        ("heading", "f8"),
+        ("proximity", "i4", SENSORS),
+        ("light", "i4", SENSORS),
+        ("left", "i2"),
+        ("right", "i2"),
+        ("bumped", "?"),
+    ],
+    align=True,
+)
