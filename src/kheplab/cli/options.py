@@ -1,0 +1,26 @@
+"""Arguments that several commands share."""
+
+from enum import StrEnum
+from typing import Annotated
+
+from typer import Argument, Option
+
+from kheplab.i18n import _
+
+
+class ContactMode(StrEnum):
+    slide = "slide"
+    block = "block"
+    stop = "stop"
+
+
+CONTROLLER_HELP = _("classic, braitenberg, rule, or a controller file.")
+WORLD_HELP = _("A name from `kheplab world list`, random:N, or a .json or .world file.")
+
+ControllerName = Annotated[str, Argument(metavar="CONTROLLER", help=CONTROLLER_HELP)]
+WorldName = Annotated[str, Option("--world", "-w", help=WORLD_HELP)]
+Seed = Annotated[int, Option(help=_("The same seed gives the same result."))]
+Steps = Annotated[int, Option(help=_("Steps in a run."))]
+Noise = Annotated[bool, Option(help=_("Noise in the sensors and the wheels."))]
+Contact = Annotated[ContactMode, Option(help=_("What happens when an obstacle is in the way."))]
+AsJson = Annotated[bool, Option("--json", help=_("Print only JSON."))]

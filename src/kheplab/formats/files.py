@@ -1,0 +1,115 @@
+"""Reading text and writing files safely, for every format."""
+
+import os
+import re
+import secrets
+import shutil
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO, TypeAlias
+
+import charset_normalizer
+
+from kheplab.checks import shown
+from kheplab.errors import FileError, InputError
+from kheplab.i18n import _
+
+PathLike: TypeAlias = str | os.PathLike[str]
+
+MOST_BYTES = 200_000_000
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # with more to choose from, "ñ" is misread
+DECIMAL = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
+
+
+def read_text(path: PathLike) -> str:
+    """The file's text, with every line ending in "\\n"."""
+    try:
+        with Path(path).expanduser().open("rb") as file:
+            data = file.read(MOST_BYTES + 1)
+    except FileNotFoundError:
+        raise file_error(path, _("there is no such file.")) from None
+    except OSError as problem:
+        raise file_error(path, _("cannot be read: {why}.", why=problem.strerror)) from None
+    if len(data) > MOST_BYTES:
+        raise file_error(path, _("the file is over the limit of {n} MB.", n=MOST_BYTES // 10**6))
+    text = charset_normalizer.from_bytes(data, cp_isolation=ENCODINGS, threshold=1).best()
+    if text is None or "\0" in str(text):
+        raise file_error(path, _("this is not a text file in UTF-8, UTF-16 or Windows-1252."))
+    if not str(text).strip():
+        raise file_error(path, _("the file is empty."))
+    return re.sub(r"\r+\n|\r", "\n", str(text))
+
+
+def decimal(name: str, text: str) -> float:
+    """A typed number, with a decimal point or a decimal comma."""
+    if not DECIMAL.fullmatch(text):
+        raise InputError(_("{name} must be a number, not {value}.", name=name, value=shown(text)))
+    return float(text.replace(",", "."))
+
+
+def file_error(path: PathLike, message: str, line: int | None = None) -> FileError:
+    if line is None:
+        return FileError(f"{path}: {message}")
+    return FileError(_("{path}, line {line}: {message}", path=path, line=line, message=message))
+
+
+@contextmanager
+def blaming(path: PathLike, line: int | None = None) -> Iterator[None]:
+    """Report a bad value as a fault of this file."""
+    try:
+        yield
+    except FileError:
+        raise
+    except InputError as problem:
+        raise file_error(path, str(problem), line) from None
+
+
+def suffix_of(path: PathLike, allowed: Collection[str]) -> str:
+    """The suffix that picks the format in which `path` is to be written."""
+    suffix = Path(path).suffix.lower()
+    if suffix not in allowed:
+        raise file_error(path, _("the name must end in one of: {ends}", ends=", ".join(allowed)))
+    return suffix
+
+
+def check_writable(path: PathLike) -> Path:
+    """Fail now, and not after long work, if nothing can be written at `path`."""
+    target = Path(path).expanduser().resolve()
+    try:
+        nearest = next(place for place in (target, *target.parents) if place.exists())
+    except OSError as problem:
+        raise file_error(path, _("cannot be written: {why}.", why=problem.strerror)) from None
+    if nearest == target and not target.is_file():
+        raise file_error(path, _("this is a folder or a device; name a file."))
+    if nearest != target and not nearest.is_dir():
+        raise file_error(path, _("cannot be written: {place} is not a folder.", place=nearest))
+    if not os.access(nearest, os.W_OK):
+        raise file_error(path, _("cannot be written: {place} is read-only.", place=nearest))
+    return target
+
+
+@contextmanager
+def replacing(path: PathLike) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` only once it is whole. Missing folders are made."""
+    target = check_writable(path)
+    draft = target.with_name(f".kheplab-{secrets.token_hex(4)}.tmp")
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with draft.open("xb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        if target.exists():
+            shutil.copymode(target, draft)
+        draft.replace(target)
+    except OSError as problem:
+        raise file_error(path, _("cannot be written: {why}.", why=problem.strerror)) from None
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+def write_text(path: PathLike, text: str, encoding: str = "utf-8") -> None:
+    with replacing(path) as file:
+        file.write(text.encode(encoding, errors="replace"))

@@ -1,0 +1,1 @@
+"""Whole jobs, from file to report, and the built-in worlds and controllers."""

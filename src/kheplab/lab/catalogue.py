@@ -1,0 +1,55 @@
+"""Finds a world or a controller from a built-in name or a file name."""
+
+import os
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from kheplab import defaults
+from kheplab.checks import shown
+from kheplab.control.controller import NetworkController
+from kheplab.errors import InputError
+from kheplab.formats.files import PathLike, file_error
+from kheplab.i18n import _
+from kheplab.lab.controllers import CONTROLLERS
+from kheplab.lab.random_worlds import random_world
+from kheplab.lab.worlds import designs, outer_walls
+from kheplab.robot.world import World
+
+
+def load_world(name: PathLike = defaults.WORLD) -> World:
+    """A built-in world, a generated one such as "random:7", or a .json or .world file."""
+    key = _built_in_key(name)
+    if design := designs().get(key):
+        return World([*outer_walls(), *design.furniture()], name=key, start_area=design.start_area)
+    if generated := re.fullmatch(r"random:(\d{1,30})", key):
+        return random_world(int(generated[1]))
+    _check_exists(name, [*designs(), "random:N"])
+    from kheplab.formats.by_name import read_world  # slow to import, and built-ins need none
+
+    return read_world(name)
+
+
+def load_controller(name: PathLike) -> NetworkController:
+    """A built-in controller, a .json file or a RedNeuronal file."""
+    if build := CONTROLLERS.get(_built_in_key(name)):
+        return build()
+    _check_exists(name, CONTROLLERS)
+    from kheplab.formats.by_name import read_controller
+
+    return read_controller(name)
+
+
+def _built_in_key(name: PathLike) -> str:
+    """A `Path` is always a file, and so is a name such as "./maze"."""
+    if not isinstance(name, str | os.PathLike):
+        raise InputError(_("A name or a path is needed, not {value}.", value=shown(name)))
+    return name.lower() if isinstance(name, str) else ""
+
+
+def _check_exists(name: PathLike, built_in: Iterable[str]) -> None:
+    if not os.path.exists(Path(name).expanduser()):  # noqa: PTH110 (Path.exists can raise)
+        message = _(
+            "there is no such file, and the built-in names are: {names}.", names=", ".join(built_in)
+        )
+        raise file_error(name, message)
