@@ -1,0 +1,42 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint bench translations
+
+demo: .venv/made-for-demo
+	$(BIN)/kheplab demo
+
+test: .venv/made-for-test
+	$(BIN)/python -m pytest
+
+lint: .venv/made-for-test .venv/made-for-lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy --strict
+	$(BIN)/lint-imports
+
+bench: .venv/made-for-demo
+	sh benchmarks/install_peers.sh $(BIN)/python
+	$(BIN)/python -m benchmarks
+
+# Brings the catalogues up to date with the source; new messages are then left to translate.
+translations: .venv/made-for-demo
+	$(BIN)/pybabel -q extract --no-location --sort-output --project kheplab -o .venv/messages.pot src
+	for file in src/kheplab/locale/*.po; do \
+	    $(BIN)/pybabel -q update -i .venv/messages.pot -o $$file -l $$(basename $$file .po) \
+	        --ignore-obsolete --ignore-pot-creation-date --no-fuzzy-matching --width 100; \
+	done
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and \
+	    "kheplab needs Python 3.11 or newer. Name one, as in: make demo PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+
+.venv/made-for-demo: pyproject.toml | $(BIN)/pip
+	@echo "Installing kheplab and its libraries in .venv; this takes a minute."
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+.venv/made-for-%: pyproject.toml | $(BIN)/pip
+	$(BIN)/python -m pip install --quiet --editable '.[$*]'
+	touch $@

@@ -1,0 +1,75 @@
+"""Where the tests' data is, and the random networks and worlds that several of them use."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import kheplab as kl
+
+OWN = Path(__file__).parent / "data"
+# Khepera Simulator 2.0's own files and outputs may not be distributed with this project.
+REFERENCE = Path(__file__).parents[2] / "shared" / "data" / "khepera"
+needs_reference = pytest.mark.skipif(
+    not REFERENCE.is_dir(), reason="Khepera Simulator's files are not in ../shared/data/khepera"
+)
+SMOOTH = ["logistic", "bipolar", "linear"]
+
+
+def read_table(path):
+    return np.genfromtxt(path, delimiter=",", names=True)
+
+
+def columns(table, pattern):
+    return np.column_stack([table[pattern.format(sensor)] for sensor in range(8)])
+
+
+def read_grid(path):
+    with Image.open(path) as picture:
+        return np.array(picture.convert("1"))
+
+
+def random_network(seed, *, functions=(*SMOOTH, "binary", "clipped"), recurrent=True, shape=None):
+    """Any graph: mixed functions, missing, fixed and delayed links, in no particular order."""
+    rng = np.random.default_rng(seed)
+    inputs, outputs = shape or (rng.integers(1, 20), rng.integers(1, 4))
+    nodes = rng.integers(outputs, 40)
+    names = np.repeat(rng.choice(functions, nodes), rng.integers(1, 20, nodes))[:nodes]
+    receivers, senders = np.indices((nodes, 1 + inputs + nodes)).reshape(2, -1)
+    receivers += 1 + inputs
+    # Nodes of one layer do not feed each other, which lets several share a tile.
+    layer = np.r_[np.full(1 + inputs, -1), np.cumsum(rng.random(nodes) < 0.15)]
+    allowed = (layer[senders] < layer[receivers]) | (recurrent & (senders >= receivers))
+    kept = rng.permutation(
+        np.flatnonzero(allowed & (rng.random(len(senders)) < rng.uniform(0.3, 1.3)))
+    )
+    topology = kl.Topology(
+        inputs,
+        names.tolist(),
+        1 + inputs + rng.choice(nodes, outputs, replace=False),
+        senders[kept],
+        receivers[kept],
+        delayed=recurrent & (rng.random(len(kept)) < 0.1),
+        fixed=rng.random(len(kept)) < 0.1,
+    )
+    return kl.Network(topology, rng.uniform(-0.2, 0.2, topology.links))
+
+
+def random_patterns(network, count, seed=0):
+    rng, topology = np.random.default_rng(seed), network.topology
+    return kl.Patterns(
+        rng.random((count, topology.inputs)), rng.random((count, len(topology.outputs)))
+    )
+
+
+def rough_world(seed):
+    """No outer wall, lamps, single stray cells, and walls one cell thick."""
+    rng = np.random.default_rng(seed)
+    grid = rng.random((rng.integers(150, 220), rng.integers(150, 220))) < 0.0002
+    grid[rng.integers(40, 110), 30:100] = grid[60:120, rng.integers(40, 110)] = True
+    slant = np.arange(50)
+    grid[90 + slant, 95 + slant] = True
+    things = [kl.Lamp(*rng.integers(0, 300, 2)) for _ in range(3)]
+    things += [kl.Brick(*rng.integers(0, 300, 3)), kl.Cork(*rng.integers(0, 300, 2))]
+    return kl.World.from_grid(grid, shadows=False).adding(*things)

@@ -1,0 +1,54 @@
+import numpy as np
+import pytest
+from PIL import Image, ImageColor
+
+import kheplab as kl
+from kheplab.plots import colours, video
+
+
+def is_colour(picture, colour):
+    return (np.array(picture.convert("RGB")) == ImageColor.getrgb(colour)).all(axis=-1)
+
+
+def test_a_picture_shows_the_grid_cell_for_cell(folder):
+    world = kl.World([kl.Brick(200, 100, 30), kl.Cork(400, 200)], width=600, height=300)
+    kl.save_picture(world, "it.png", pixels=300)
+    with Image.open("it.png") as picture:
+        drawn = is_colour(picture, colours.WALL) | is_colour(picture, colours.CORK)
+    np.testing.assert_array_equal(drawn[1:-1, 1:-1], world.grid[1:-1, 1:-1])
+
+
+def test_the_last_frame_has_one_robot_where_the_run_ended_and_its_trail(folder, classic, arena):
+    run = kl.drive(classic, arena, steps=90, seed=1)
+    kl.save_video(run, "it.gif")
+    with Image.open("it.gif") as film:
+        assert film.n_frames == 90
+        film.seek(89)
+        stage = film.crop((video.BORDER,) * 2 + (video.BORDER + video.SIDE,) * 2)
+    body = np.argwhere(is_colour(stage, colours.BODY))[:, ::-1] * 1000 / video.SIDE
+    assert 25 < np.hypot(*(body - run.final_pose[:2]).T).max() < 35
+    assert is_colour(stage, colours.TRAIL).sum() > 50
+
+
+@pytest.mark.parametrize("steps", [1, 5000])
+def test_any_run_in_any_shape_of_world_can_be_filmed(folder, classic, steps, monkeypatch):
+    monkeypatch.setattr(video, "MOST_FRAMES", 10)
+    kl.save_video(kl.drive(classic, kl.World(width=70, height=3000), steps=steps, seed=1), "it.gif")
+    with Image.open("it.gif") as film:
+        assert film.n_frames == min(steps, 11)
+
+
+def test_the_figure_plots_the_real_numbers(folder, arena):
+    taught = kl.teach()
+    run = kl.drive(taught.controller, arena, steps=50, seed=1)
+    figure = kl.lesson_figure(taught.training, run)
+    axes = {axes.get_label(): axes for axes in figure.axes}
+    np.testing.assert_array_equal(axes["error"].lines[0].get_ydata(), taught.training.error_log)
+    np.testing.assert_array_equal(axes["path"].lines[0].get_xdata()[:-1], run.trace["x"])
+    areas = np.array(
+        [square.get_extents().width ** 2 for square in axes["weights"].collections[1].get_paths()]
+    )
+    sizes = np.abs(taught.controller.weights)
+    np.testing.assert_allclose(areas / areas.max(), sizes / sizes.max(), atol=1e-6)
+    kl.save_figure(figure, "it.svg")
+    assert "<svg" in (folder / "it.svg").read_text()
