@@ -1,0 +1,1 @@
+"""kheplab beside its peers. `make bench` runs it."""
