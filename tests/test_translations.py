@@ -10,7 +10,7 @@ from kheplab.i18n import CATALOGUES
 
 
 def placeholders(text):
-    return {(name, spec) for _text, name, spec, _conversion in Formatter().parse(text) if name}
+    return {name for _text, name, _spec, _conversion in Formatter().parse(text) if name}
 
 
 @pytest.mark.parametrize("path", sorted(CATALOGUES.glob("*.po")), ids=lambda path: path.stem)

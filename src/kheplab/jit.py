@@ -6,8 +6,9 @@ whether it is computed alone or in a vector beside others.
 
 import hashlib
 import logging
+import math
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -21,6 +22,7 @@ from numpy.typing import DTypeLike, NDArray
 from kheplab.i18n import _
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+Result = TypeVar("Result")
 Record = Any  # one element of a structured array; kernels reach its fields as attributes
 
 KERNEL_SOURCES = ("jit.py", "simd.py", "network/*.py", "robot/*.py", "control/*.py")
@@ -31,6 +33,8 @@ OPTIONS = {
     "_nrt": False,  # kernels own no memory, so they need no reference counts
     "no_cfunc_wrapper": True,
 }
+
+_entry_points: dict[Callable[..., Any], Callable[..., Any]] = {}
 
 
 def kernel(function: Function) -> Function:
@@ -47,14 +51,22 @@ def helper(function: Function) -> Function:
     return cast(Function, register_jitable(forceinline=True, **OPTIONS)(function))
 
 
+def bind(compiled: Callable[..., Result], *first: Any, floats: int = 0) -> Callable[..., Result]:
+    """A kernel with its first arguments fixed, and then so many floats still to come.
+
+    An ordinary call spends a microsecond on finding its arguments' types, which is more than a
+    step takes. Here that is done once, so every binding of a kernel must have the same types.
+    """
+    if compiled not in _entry_points:
+        signature = (*map(numba.typeof, first), *[numba.float64] * floats)
+        _entry_points[compiled] = cast(Any, compiled).compile(signature)
+    return partial(_entry_points[compiled], *first)
+
+
 def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
     """Zeros that start on a cache line: a vector that straddles two takes twice as long."""
-    size = np.dtype(dtype).itemsize
-    for length in shape:
-        size *= length
-    memory = np.zeros(size + CACHE_LINE, np.uint8)
-    start = -memory.ctypes.data % CACHE_LINE
-    return memory[start : start + size].view(dtype).reshape(shape)
+    memory = np.zeros(np.dtype(dtype).itemsize * math.prod(shape) + CACHE_LINE, np.uint8)
+    return np.ndarray(shape, dtype, memory, offset=-memory.ctypes.data % CACHE_LINE)
 
 
 @cache

@@ -106,8 +106,14 @@ def drive(
         print_json({**row, "final_pose": end})
         return
     print_scores([row])
-    ending = _("Seed {seed}: after {steps} steps,", seed=seed, steps=result.steps)
-    say(ending + " " + _("the robot is at ({x:.0f}, {y:.0f}), heading {degrees:.0f}°.", **end))
+    say(
+        _(
+            "Seed {seed}: after {steps} steps, the robot is at ({x:.0f}, {y:.0f}), "
+            "heading {degrees:.0f}°.",
+            **row,
+            **end,
+        )
+    )
     for path in filter(None, (trace, video)):
         say(_("Wrote {path}", path=path))
 

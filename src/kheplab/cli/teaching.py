@@ -142,7 +142,7 @@ def _print_lesson(taught: "Taught") -> None:
     if len(rows) < len(situations):
         say(_("These are the {a} worst of {b} patterns.", a=len(rows), b=len(situations)))
     figures = {"sweeps": taught.training.sweeps, "worst": errors.max()}
-    say(_("After {sweeps} sweeps, the largest error of a pattern is {worst:.5f}.", **figures))
+    say(_("After {sweeps} sweeps, the largest error of a pattern is {worst:.6f}.", **figures))
     if missed.any():
         warn(
             _(

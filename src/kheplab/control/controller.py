@@ -1,6 +1,7 @@
 """Controllers: anything that turns readings into wheel speeds, and the kind made of a network."""
 
 from collections.abc import Callable
+from functools import cached_property
 from typing import TypeAlias
 
 import numpy as np
@@ -12,6 +13,8 @@ from kheplab.control.scaling import InputScaling
 from kheplab.control.wheels import Proportional, Wheels
 from kheplab.errors import InputError
 from kheplab.i18n import _
+from kheplab.jit import bind
+from kheplab.network.forward import FIRST_INPUT_ROW
 from kheplab.network.network import Network
 from kheplab.network.plan import layout_of
 from kheplab.robot.batch import new_state
@@ -53,7 +56,7 @@ class NetworkController:
         self._state = new_state(noise=False)
         self._state["count"] = 1
         self._proximity, self._light = self._state["proximity"][0, 0], self._state["light"][0, 0]
-        self.reset()
+        self._brains = self.brains(self.weights[np.newaxis])
 
     @property
     def network(self) -> Network:
@@ -84,11 +87,15 @@ class NetworkController:
         self._proximity[:] = _sensor_values("proximity", readings.proximity)
         if self._uses_light:
             self._light[:] = _sensor_values("light", readings.light)
-        return react(self._state, self._brains)
+        return self._react()
 
     def reset(self) -> None:
         """Forget earlier readings, which only a recurrent network remembers."""
-        self._brains = self.brains(self.weights[np.newaxis])
+        self._brains.activity[FIRST_INPUT_ROW:] = 0
+
+    @cached_property
+    def _react(self) -> Callable[[], tuple[int, int]]:
+        return bind(react, self._state, self._brains)
 
     def brains(self, weights: NDArray[np.float32]) -> Brains:
         """This controller for a batch of robots, with a row of `weights` for each."""

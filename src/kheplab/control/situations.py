@@ -62,8 +62,9 @@ def _table(
     for place in np.argwhere((table < 0) | (table > most))[:1].tolist():
         raise InputError(
             _(
-                "{name} must be from 0 to {most}, not {value}.",
-                name=f"{name}{place}",
+                "{name}{place} must be from 0 to {most}, not {value}.",
+                name=name,
+                place=place,
                 most=most,
                 value=table[tuple(place)],
             )

@@ -13,7 +13,7 @@ from kheplab.robot.body import MOUNTS, TOP_SPEED
 
 WIDTH, HEIGHT = 340, 520  # pixels
 MIDDLE = WIDTH / 2
-ROBOT = RobotDrawing((MIDDLE, 212), math.pi / 2, scale=2.15)
+ROBOT = RobotDrawing((MIDDLE, 212), math.pi / 2, scale=2.05)
 WHEEL_ROWS = (434, 466)
 BAR_ZERO, BAR_UNIT = 190, 9  # pixels
 FOOT = 506
@@ -51,9 +51,8 @@ class Dashboard:
         for place, text, bold in self._headings:
             write(picture, place, text, 17 if bold else 14, align=0, bold=bold)
         for sensor, (mount, reading) in enumerate(zip(MOUNTS, proximity, strict=True)):
-            # The front pair are too close for their numbers to stand straight ahead of them.
-            turn = math.copysign(0.12, mount.left) if mount.angle == 0 else 0
-            x, y = ROBOT.ahead_of(mount, FAN_LENGTH + 15, turn)
+            x, y = ROBOT.ahead_of(mount, FAN_LENGTH + 15)
+            x += math.copysign(8, x - MIDDLE)  # room for four digits
             write(picture, (x, y - 8), f"s{sensor}", 12, colours.MUTED)
             colour = colours.INK if reading > IDLE else colours.MUTED
             write(picture, (x, y + 8), str(reading), 14, colour, bold=reading > IDLE)

@@ -1,5 +1,7 @@
 """Sets robots on their marks, and reads their scores."""
 
+from functools import cached_property
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -14,6 +16,7 @@ from kheplab.robot.state import ROBOTS, TRACE, State
 from kheplab.robot.world import World
 
 DRAWS_PER_RUN = STREAMS + 2  # the noise streams, then a start's place and heading
+MOUNT_COLUMNS = np.transpose(MOUNTS)
 # What has come of a run so far.
 TALLY = np.dtype(
     [("steps", "i8"), ("contacts", "i8"), ("path", "f8"), ("coverage", "f8"), ("pose", "f8", 3)]
@@ -28,7 +31,7 @@ def luck_of_runs(seed: int | None, first_run: int, runs: int) -> NDArray[np.uint
 
 def new_state(noise: bool, contact: str = "slide") -> State:
     robots = aligned_zeros((1,), ROBOTS)
-    robots["mount_forward"], robots["mount_left"], robots["mount_angle"] = np.transpose(MOUNTS)
+    robots["mount_forward"], robots["mount_left"], robots["mount_angle"] = MOUNT_COLUMNS
     robots["noisy"] = bool(noise)
     robots["contact_mode"] = CONTACT_MODES.index(one_of("contact", contact, CONTACT_MODES))
     return robots
@@ -52,11 +55,16 @@ class Trial:
         else:
             self.starts = np.tile(self.space.checked_pose(pose), (len(luck), 1))
 
+    @cached_property
+    def regions(self) -> NDArray[np.int32]:
+        return self.space.regions_at(self.starts)
+
 
 class Batch:
     """Up to BATCH robots, each on one of a trial's `runs`. They do not meet."""
 
     def __init__(self, trial: Trial, runs: NDArray[np.int64], traced_steps: int = 0) -> None:
+        self._trial, self._runs = trial, runs
         self.space, self.count = trial.space, len(runs)
         self.state = new_state(trial.noise, trial.contact)
         self.robots = self.state[0]
@@ -67,8 +75,7 @@ class Batch:
         self.place(trial.starts[runs])
 
     def place(self, poses: NDArray[np.float64]) -> None:
-        """Put the robots at poses where they fit. Coverage counts from here."""
-        self._starts = poses
+        """Put the robots at poses where they fit."""
         for field, values in zip(("x", "y", "heading"), poses.T, strict=True):
             self.robots[field][: self.count] = values
         columns, rows = (poses[:, :2] / SQUARE).astype(int).T
@@ -81,7 +88,9 @@ class Batch:
             tally[field] = self.robots[field][: self.count]
         for axis, field in enumerate(("x", "y", "heading")):
             tally["pose"][:, axis] = self.robots[field][: self.count]
-        reachable = self.space.reachable_squares(self._starts)
-        covered = (self.logbook.visited & reachable).sum(axis=(1, 2))
-        tally["coverage"] = covered / np.maximum(reachable.sum(axis=(1, 2)), 1)
+        regions = self._trial.regions[self._runs]
+        for region in set(regions.tolist()):
+            reachable, there = self.space.reachable_squares(region), regions == region
+            covered = (self.logbook.visited[there] & reachable).sum(axis=(1, 2))
+            tally["coverage"][there] = covered / max(np.count_nonzero(reachable), 1)
         return tally

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from kheplab.checks import finite_array, shown, whole_number
 from kheplab.errors import InputError
 from kheplab.i18n import _
-from kheplab.jit import kernel
+from kheplab.jit import bind, kernel
 from kheplab.robot.arena import Arena
 from kheplab.robot.batch import Batch, Trial, luck_of_runs, new_state
 from kheplab.robot.body import SENSORS, Pose, Readings
@@ -45,6 +45,7 @@ class Simulation:
         self._batch = Batch(Trial(world, luck, pose, noise, contact), np.zeros(1, np.int64))
         self._stepper = Stepper(self._batch)
         self._robots = self._batch.robots
+        self._x, self._y, self._heading = (self._robots[field] for field in Pose._fields)
 
     def sense(self) -> Readings:
         """Read the sensors. Each call draws new noise."""
@@ -57,7 +58,7 @@ class Simulation:
     @property
     def pose(self) -> Pose:
         """Where the robot is. Setting it lifts the robot there."""
-        return Pose(*(self._robots[field].item(0) for field in Pose._fields))
+        return Pose(self._x.item(0), self._y.item(0), self._heading.item(0))
 
     @pose.setter
     def pose(self, pose: ArrayLike) -> None:
@@ -87,11 +88,12 @@ class Stepper:
     """Drives a batch of one robot from Python."""
 
     def __init__(self, batch: Batch) -> None:
-        self._state, self._arena, self._logbook = batch.state, batch.space.arena, batch.logbook
+        self._sense = bind(_sense, batch.state, batch.space.arena)
+        self._step = bind(_step, batch.state, batch.space.arena, batch.logbook, floats=2)
         self._proximity, self._light = batch.robots["proximity"][0], batch.robots["light"][0]
 
     def sense(self) -> Readings:
-        _sense(self._state, self._arena)
+        self._sense()
         return Readings(self._proximity.copy(), self._light.copy())
 
     def step(self, left: float, right: float) -> int:
@@ -108,7 +110,7 @@ class Stepper:
                     right=shown(right),
                 )
             )
-        return _step(self._state, self._arena, self._logbook, float(left), float(right))
+        return self._step(left, right)
 
 
 def sense(

@@ -1,6 +1,7 @@
 """The free space of a world: where the robot fits, where it starts and what it can reach."""
 
 from functools import cached_property
+from itertools import product
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -65,18 +66,20 @@ class Space:
         headings = (luck[:, 1] / 2.0**63 - 1) * np.pi
         return np.column_stack([self._xs[columns], self._ys[rows], headings])
 
-    def reachable_squares(self, starts: NDArray[np.float64]) -> Grid:
-        """For each start, the squares that the robot's centre can get to: [start, row, column]."""
+    def regions_at(self, poses: NDArray[np.float64]) -> NDArray[np.int32]:
+        """The region of each pose, or 0 in a niche so tight that it belongs to none."""
         # A robot that touches a wall fits, although the centre of its own cell may not.
-        rows, columns = (starts[:, axis, np.newaxis] // CELL + [-1, 0, 1] for axis in (1, 0))
-        around = self._regions[rows.astype(int)[:, :, None], columns.astype(int)[:, None, :]]
-        return np.stack([self._squares_in(region) for region in around.max(axis=(1, 2)).tolist()])
+        columns, rows = (poses[:, :2] // CELL).astype(int).T
+        around = (self._regions[rows + i, columns + j] for i, j in product((-1, 0, 1), repeat=2))
+        return np.array([*around]).max(axis=0)  # type: ignore[no-any-return]
 
-    def _squares_in(self, region: int) -> Grid:
+    def reachable_squares(self, region: int) -> Grid:
+        """The squares that the robot's centre can get to in a region."""
         if region not in self._squares_of_region:
-            cells = (self._regions == region) & (region > 0)
-            for axis, length in enumerate(cells.shape):
-                cells = np.logical_or.reduceat(cells, range(0, length, SQUARE // CELL), axis)
+            cells = self._regions == (region or -1)
+            for axis in 1, 0:
+                edges = range(0, cells.shape[axis], SQUARE // CELL)
+                cells = np.logical_or.reduceat(cells, edges, axis)
             self._squares_of_region[region] = cells
         return self._squares_of_region[region]
 
@@ -111,7 +114,11 @@ class Space:
     def _start_cells(self) -> NDArray[np.int32]:
         allowed = self._free
         if self._start_area is None:
-            allowed = self._regions == np.bincount(self._regions[allowed]).argmax()
+            count = self._regions.max() + 1
+            sizes = np.zeros(count, int)
+            for rows in np.array_split(self._regions, 20):  # bincount copies what it is given
+                sizes += np.bincount(rows.ravel(), minlength=count)
+            allowed = self._regions == 1 + sizes[1:].argmax()
         else:
             left, top, right, bottom = self._start_area
             allowed &= np.outer(
@@ -122,7 +129,7 @@ class Space:
                 raise InputError(
                     _("There is no free space in the start area of {world}.", world=self._title)
                 )
-        return np.flatnonzero(allowed).astype(np.int32)
+        return np.arange(allowed.size, dtype=np.int32)[allowed.ravel()]
 
 
 _spaces: WeakKeyDictionary[World, Space] = WeakKeyDictionary()
