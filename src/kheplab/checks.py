@@ -1,7 +1,6 @@
 """Checks on arguments, so that kernels only ever see sound numbers in one layout."""
 
 import math
-import numbers
 import reprlib
 from collections.abc import Collection
 from typing import Any, TypeVar
@@ -18,7 +17,8 @@ MOST_REPEATS = 10**15  # of sweeps or steps: counters stay far from overflow
 
 def whole_number(name: str, value: Any, least: int, most: float = MOST_REPEATS) -> int:
     """`value` as an int. Floats such as 1e6 are welcome."""
-    is_number = isinstance(value, numbers.Real) and not isinstance(value, bool)
+    value = _plain(value)
+    is_number = isinstance(value, int | float) and not isinstance(value, bool)
     if not (is_number and least <= value <= most and value % 1 == 0):
         raise InputError(
             _(
@@ -34,13 +34,14 @@ def whole_number(name: str, value: Any, least: int, most: float = MOST_REPEATS) 
 
 def number(name: str, value: Any, least: float = -math.inf, most: float = math.inf) -> float:
     """`value` as a finite float within the bounds."""
-    if not (isinstance(value, numbers.Real) and -1e300 < value < 1e300):  # type: ignore[operator]
+    value = _plain(value)
+    if not (isinstance(value, int | float) and -1e300 < value < 1e300):
         message = _("{name} must be a finite number, not {value}.", name=name, value=shown(value))
-    elif float(value) < least:
+    elif value < least:
         message = _(
             "{name} must be at least {least:g}, not {value}.", name=name, least=least, value=value
         )
-    elif float(value) > most:
+    elif value > most:
         message = _(
             "{name} must be at most {most:g}, not {value}.", name=name, most=most, value=value
         )
@@ -118,4 +119,8 @@ def finite_array(
 
 def shown(value: object) -> str:
     """A short picture of a value for a message."""
-    return reprlib.repr(value.item() if isinstance(value, np.generic) else value)
+    return reprlib.repr(_plain(value))
+
+
+def _plain(value: Any) -> Any:
+    return value.item() if isinstance(value, np.generic) else value

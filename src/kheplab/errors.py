@@ -24,7 +24,7 @@ class DivergedError(KheplabError, ArithmeticError):
 class Interrupted(KeyboardInterrupt):
     """Ctrl-C stopped long work. `partial` holds what was done, in the form the call returns."""
 
-    def __init__(self, partial: Any) -> None:
+    def __init__(self, partial: Any = None) -> None:
         super().__init__()
         self.partial = partial
 

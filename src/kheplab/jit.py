@@ -42,6 +42,8 @@ def kernel(function: Function) -> Function:
     users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_cache_folder())
     try:
         return cast(Function, numba.njit(nogil=True, cache=True, **OPTIONS)(function))
+    except RuntimeError:  # no folder can be written to, so every run compiles
+        return cast(Function, numba.njit(nogil=True, **OPTIONS)(function))
     finally:
         numba.config.CACHE_DIR = users_folder
 

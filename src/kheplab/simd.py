@@ -31,6 +31,7 @@ def store(array: NDArray[Any], start: int, values: Vector) -> None:
 
 
 def convert(values: Vector, dtype: type) -> Vector:
+    """Integers count as signed, and wrap around."""
     return values.astype(dtype)
 
 
@@ -168,12 +169,13 @@ def _store(context: Any, code: Any, signature: Any, values: Any) -> Any:
 
 def _convert(context: Any, code: Any, signature: Any, values: Any) -> Any:
     source, target = signature.args[0].dtype, signature.return_type.dtype
-    if isinstance(source, types.Float):
-        instruction = code.fptrunc if isinstance(target, types.Float) else code.fptosi
-    elif isinstance(target, types.Float):
-        instruction = code.sitofp
-    else:
-        instruction = code.trunc if target.bitwidth < source.bitwidth else code.sext
+    narrower = target.bitwidth < source.bitwidth
+    instruction = {
+        (types.Float, types.Float): code.fptrunc if narrower else code.fpext,
+        (types.Float, types.Integer): code.fptosi,
+        (types.Integer, types.Float): code.sitofp,
+        (types.Integer, types.Integer): code.trunc if narrower else code.sext,
+    }[type(source), type(target)]
     return instruction(values[0], context.get_value_type(signature.return_type))
 
 

@@ -1,5 +1,6 @@
 import copy
 import pickle
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -44,6 +45,13 @@ def test_a_copy_works_on_its_own(classic, duplicate):
         assert duplicate(classic)(readings) == classic(readings)
 
 
+def test_threads_can_share_a_controller(classic):
+    situations = [kl.Readings(row.astype(int), DARK) for row in kl.classic_situations().proximity]
+    with ThreadPoolExecutor(4) as pool:
+        answers = pool.map(lambda readings: {classic(readings) for _ in range(20_000)}, situations)
+    assert list(answers) == [{classic(readings)} for readings in situations]
+
+
 def test_a_network_that_overflows_does_not_break_the_robot(arena):
     network = random_network(1, functions=["linear"], shape=(8, 2))
     controller = kl.NetworkController(network.with_weights(network.weights * 1e20))
@@ -60,6 +68,7 @@ def test_a_network_that_overflows_does_not_break_the_robot(arena):
         (lambda classic: classic(kl.Readings([np.nan] * 8, DARK)), "NaN"),
         (lambda classic: classic([0] * 8), "kheplab.Readings"),
         (lambda _: kl.InputScaling(proximity=0), "at least"),
+        (lambda _: kl.Situations([[0.83] * 8], [[0, 0]]), "whole numbers"),
         (lambda _: kl.Situations([[2000] * 8], [[0, 0]]), "from 0 to 1023"),
         (lambda _: kl.Situations([[0] * 8], [[10, 10]]), "from 0 to 1,"),
     ],

@@ -81,6 +81,7 @@ def test_a_subclass_is_run_as_written(classic, arena):
     parked.resets = 0
     assert kl.evaluate(parked, arena, runs=3, steps=10).speed.tolist() == [0, 0, 0]
     assert parked.resets == 3
+    assert parked.with_weights(np.ones(57))(None) == (0, 0)
 
 
 def test_scores_of_a_straight_run_into_a_wall():

@@ -20,9 +20,10 @@ def test_a_full_disk_leaves_the_old_file_whole(folder, classic, monkeypatch):
     assert [(path.name, path.read_text()) for path in folder.iterdir()] == [("it.json", "precious")]
 
 
-def test_missing_folders_are_made(folder, classic):
-    kl.save(classic, "José Muñoz/lab 1/it.JSON")
-    assert kl.load_controller("José Muñoz/lab 1/it.JSON").network == classic.network
+@pytest.mark.parametrize("name", ["José Muñoz/lab 1/it.JSON", "~$draft/it.json"])
+def test_missing_folders_are_made(folder, classic, name):
+    kl.save(classic, name)
+    assert kl.load_controller(name).network == classic.network
 
 
 def test_what_cannot_be_read_or_written_names_its_cause(folder, classic):

@@ -46,6 +46,7 @@ def test_files_of_version_1_open():
     [
         ("world", '"version": 1', '"version": 2', "newer kheplab"),
         ("world", "kheplab-world", "kheplab-network", '"format" must be'),
+        ("world", '"base"', '"objects": [], "base"', '"objects" is there twice'),
         ("world", '"cork"', '"crok"', r"objects\.\d"),
         ("world", '"shadows"', '"shadow"', "at shadow"),
         ("world", '"width": 400', '"width": 600', "another size"),

@@ -22,8 +22,10 @@ SPANISH = CLEAN.replace(",", ";").replace(".", ",")
         CLEAN.replace("0.9", '"0,9"').replace("\n", ",\n").encode(),
         CLEAN.replace("\n", ",notes\n# checked\n").encode(),
         REVERSED.encode(),
+        ("# columns: " + CLEAN.split("\n")[0] + "\n" + CLEAN).encode(),
+        ("# " + CLEAN.replace("\natrás", '\n# hard ones,"wedged\natrás')).encode(),
     ],
-    ids=range(9),
+    ids=range(11),
 )
 def test_tables_as_people_save_them(folder, data):
     (folder / "it.csv").write_bytes(data)
@@ -34,6 +36,12 @@ def test_tables_as_people_save_them(folder, data):
         [0, 0, 0, 0, 0, 0, 1000, 1023],
     ]
     assert situations.targets.tolist() == [[0.9, 0.1], [0.75, 1]]
+
+
+def test_a_pattern_that_is_commented_out_is_left_out(folder):
+    (folder / "it.csv").write_text(CLEAN.replace("señal", "# señal"), "utf-8")
+    with pytest.warns(kl.Notice, match="line 2.*left out"):
+        assert kl.load_situations("it.csv").labels == ("atrás",)
 
 
 def test_labels_and_light_round_trip_and_formulas_stay_text(folder):
@@ -63,8 +71,12 @@ def test_labels_and_light_round_trip_and_formulas_stay_text(folder):
         (CLEAN.replace(".", ","), "line 2.*semicolons"),
         (CLEAN[:-12], "line 3.*9 values"),
         (SPANISH.replace("1000", "1.000"), "line 3.*thousands"),
+        (
+            CLEAN.replace("right", "right,notes").replace("0.1", '0.1,"a guess'),
+            "line 2.*not closed",
+        ),
     ],
-    ids=range(13),
+    ids=range(14),
 )
 def test_a_bad_table_names_its_cause(folder, text, cause):
     (folder / "bad.csv").write_text(text, "utf-8")

@@ -11,12 +11,13 @@ TEXT = "0.25,0.5\n" * 15 + "-1.0,0.0\n" + "".join(f"{weight},0.001\n" for weight
     "text",
     [
         TEXT,
+        "Pesos de la red, grupo 2\n" + TEXT,
         TEXT.replace(",", " , ").replace("\n", "\r\n\r\n"),
         TEXT.replace(",", ";").replace(".", ","),
         TEXT.replace(",", "\t").replace(".", ","),
         TEXT.replace(",", ", ").replace(".", ","),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_the_layout_and_the_bias_units_activation(folder, text):
     (folder / "RedNeuronal").write_text(text)

@@ -60,7 +60,7 @@ def test_the_user_is_told_when_grid_and_objects_differ(folder, recwarn):
 
 
 def test_walls_become_bricks_and_lamps_come_first(folder):
-    world = kl.load_world("lamps")
+    world = kl.load_world("lamps").adding(kl.Wall(500, 500, 600, 400, thickness=150))
     with pytest.warns(kl.Notice, match="shadows"):
         kl.save(world, "lamps.world")
     copy = kl.load_world("lamps.world")

@@ -56,6 +56,12 @@ def test_the_recipe_agrees_with_its_twin_over_many_passes():
     )
 
 
+def test_the_log_stays_accurate_over_long_entries():
+    network = kl.Network.layered(2, 1).with_weights([0, 0, 0])
+    result = kl.train(network, kl.Patterns([[0, 0]], [[0.1]]), sweeps=3e6, rate=0, log_every=3e6)
+    assert result.error_log.tolist() == pytest.approx([0.08], rel=1e-6)
+
+
 def test_the_original_network_is_unchanged():
     network = kl.Network.layered(2, 3, 1, seed=1)
     assert kl.train(network, XOR, sweeps=100).network != network

@@ -1,5 +1,8 @@
 """The `kheplab` command. Each command imports what it needs as it runs, so `--help` is instant."""
 
+import atexit
+import gc
+import io
 import sys
 import warnings
 from typing import Annotated
@@ -47,6 +50,9 @@ def _options(
 
 
 def main(arguments: list[str] | None = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a label may have letters that the console lacks
+    atexit.register(gc.freeze)  # a last collection of Numba's objects would delay the exit
     with warnings.catch_warnings():
         warnings.simplefilter("default", Notice)
         warnings.showwarning = show_notice

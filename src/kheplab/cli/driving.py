@@ -90,7 +90,7 @@ def drive(
                 progress=progress,
             )
         except kl.Interrupted as stop:
-            warn(_("Stopped after {steps} steps.", steps=stop.partial.steps))
+            warn(_("Stopped after {steps} steps. No file was written.", steps=stop.partial.steps))
             raise
         if trace:
             stage(_("Writing"))
@@ -100,15 +100,15 @@ def drive(
 
     x, y, heading = result.final_pose
     end = {"x": x, "y": y, "degrees": math.degrees(heading)}
-    row = {"controller": controller, "world": world, "seed": seed, "steps": result.steps}
-    row |= result.scores.summary()
+    row = {"controller": controller, "world": world, "seed": seed, "run": run}
+    row |= {"steps": result.steps, **result.scores.summary()}
     if as_json:
         print_json({**row, "final_pose": end})
         return
     print_scores([row])
     say(
         _(
-            "Seed {seed}: after {steps} steps, the robot is at ({x:.0f}, {y:.0f}), "
+            "Seed {seed}, run {run}: after {steps} steps, the robot is at ({x:.0f}, {y:.0f}), "
             "heading {degrees:.0f}°.",
             **row,
             **end,

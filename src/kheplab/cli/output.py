@@ -1,6 +1,7 @@
 """Printing. Results go to standard output; progress, notices and errors go to standard error."""
 
 import json
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -13,6 +14,7 @@ from rich.text import Text
 
 from kheplab.i18n import _
 
+CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f]")  # a label must not steer the terminal
 WIDEST_TABLE = 1000  # characters
 
 
@@ -38,7 +40,7 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[Any]], words: i
     for column, heading in enumerate(headings):
         table.add_column(heading, justify="left" if column < words else "right")
     for row in rows:
-        table.add_row(*(Text(str(cell)) for cell in row))
+        table.add_row(*(Text(CONTROL_CHARACTERS.sub(" ", str(cell))) for cell in row))
     Console(width=WIDEST_TABLE).print(table)
 
 

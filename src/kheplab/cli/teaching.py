@@ -147,7 +147,8 @@ def _print_lesson(taught: "Taught") -> None:
         warn(
             _(
                 "Patterns not within the tolerance of {tolerance:g} (*): {count}. Look for similar "
-                "readings with different targets, or try another --seed or more --hidden nodes.",
+                "readings with different targets, or try a lower --rate, another --seed "
+                "or another number of --hidden nodes.",
                 tolerance=taught.tolerance,
                 count=missed.sum(),
             )

@@ -1,8 +1,10 @@
 """Controllers: anything that turns readings into wheel speeds, and the kind made of a network."""
 
+import copy
+import threading
 from collections.abc import Callable
 from functools import cached_property
-from typing import TypeAlias
+from typing import Self, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -14,7 +16,6 @@ from kheplab.control.wheels import Proportional, Wheels
 from kheplab.errors import InputError
 from kheplab.i18n import _
 from kheplab.jit import bind
-from kheplab.network.forward import FIRST_INPUT_ROW
 from kheplab.network.network import Network
 from kheplab.network.plan import layout_of
 from kheplab.robot.batch import new_state
@@ -52,11 +53,6 @@ class NetworkController:
         self._network = network
         self._wheels, self._scaling = wheels or Proportional(), scaling or InputScaling()
         instance("scaling", self._scaling, InputScaling)
-        self._uses_light = inputs > SENSORS
-        self._state = new_state(noise=False)
-        self._state["count"] = 1
-        self._proximity, self._light = self._state["proximity"][0, 0], self._state["light"][0, 0]
-        self._brains = self.brains(self.weights[np.newaxis])
 
     @property
     def network(self) -> Network:
@@ -77,25 +73,20 @@ class NetworkController:
     @property
     def outputs(self) -> NDArray[np.float32]:
         """The network's two outputs at the last call."""
-        return self._brains.activity[self._brains.plan.output_rows]
+        brains = self._reflex.brains
+        return brains.activity[brains.plan.output_rows]
 
-    def with_weights(self, weights: ArrayLike) -> "NetworkController":
-        return NetworkController(self.network.with_weights(weights), self.wheels, self.scaling)
+    def with_weights(self, weights: ArrayLike) -> Self:
+        twin = copy.copy(self)
+        twin._network = self.network.with_weights(weights)
+        return twin
 
     def __call__(self, readings: Readings) -> tuple[int, int]:
-        instance("readings", readings, Readings)
-        self._proximity[:] = _sensor_values("proximity", readings.proximity)
-        if self._uses_light:
-            self._light[:] = _sensor_values("light", readings.light)
-        return self._react()
+        return self._reflex.react(readings)
 
     def reset(self) -> None:
         """Forget earlier readings, which only a recurrent network remembers."""
-        self._brains.activity[FIRST_INPUT_ROW:] = 0
-
-    @cached_property
-    def _react(self) -> Callable[[], tuple[int, int]]:
-        return bind(react, self._state, self._brains)
+        vars(self).pop("_reflex", None)
 
     def brains(self, weights: NDArray[np.float32]) -> Brains:
         """This controller for a batch of robots, with a row of `weights` for each."""
@@ -104,12 +95,34 @@ class NetworkController:
         packed, activity = layout.pack(weights), layout.resting_activity()
         return Brains(layout.plan, packed, activity, gains, offsets, self.wheels.rule())
 
-    def __reduce__(self) -> tuple[object, ...]:
-        # A copy needs working space of its own, with views into it.
-        return NetworkController, (self.network, self.wheels, self.scaling)
+    @cached_property
+    def _reflex(self) -> "_Reflex":
+        return _Reflex(self.brains(self.weights[np.newaxis]))
+
+    def __getstate__(self) -> dict[str, object]:
+        """A copy starts at rest, with working space of its own."""
+        return {name: value for name, value in vars(self).items() if name != "_reflex"}
 
     def __repr__(self) -> str:
         return f"NetworkController({self.network!r}, {self.wheels!r}, {self.scaling!r})"
+
+
+class _Reflex:
+    """The working space for answering one set of readings at a time."""
+
+    def __init__(self, brains: Brains) -> None:
+        state = new_state(noise=False)
+        state["count"] = 1
+        self.brains, self._react, self._lock = brains, bind(react, state, brains), threading.Lock()
+        self._proximity, self._light = state["proximity"][0, 0], state["light"][0, 0]
+
+    def react(self, readings: Readings) -> tuple[int, int]:
+        instance("readings", readings, Readings)
+        with self._lock:
+            self._proximity[:] = _sensor_values("proximity", readings.proximity)
+            if len(self.brains.gains) > SENSORS:
+                self._light[:] = _sensor_values("light", readings.light)
+            return self._react()
 
 
 def _sensor_values(name: str, values: ArrayLike) -> ArrayLike:

@@ -11,7 +11,7 @@ from kheplab.checks import whole_number
 from kheplab.control.controller import Controller
 from kheplab.control.driving import driving, is_compiled
 from kheplab.control.scores import Scores
-from kheplab.errors import Interrupted
+from kheplab.errors import InputError, Interrupted
 from kheplab.i18n import _
 from kheplab.robot.batch import Batch, Trial, luck_of_runs
 from kheplab.robot.body import Pose
@@ -36,6 +36,10 @@ class Run:
     @property
     def steps(self) -> int:
         return int(self.scores.steps[0])
+
+    def check_traced(self) -> None:
+        if not len(self.trace):
+            raise InputError(_("This run has no recorded steps; drive with trace=True."))
 
     @property
     def final_pose(self) -> Pose:
@@ -62,7 +66,9 @@ def drive(
     """
     is_compiled(controller)
     steps = whole_number("steps", steps, 1)
-    traced_steps = whole_number(_("steps of a recorded run"), steps * trace, 0, MOST_TRACED_STEPS)
+    traced_steps = whole_number(
+        _("steps of a recorded run"), steps if trace else 0, 0, MOST_TRACED_STEPS
+    )
     luck = luck_of_runs(seed, whole_number("run", run, 0), 1)
     batch = Batch(Trial(world, luck, pose, noise, contact), np.zeros(1, np.int64), traced_steps)
 

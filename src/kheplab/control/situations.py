@@ -8,12 +8,13 @@ from numpy.typing import ArrayLike, NDArray
 from kheplab.checks import finite_array
 from kheplab.control.scaling import InputScaling
 from kheplab.errors import InputError
+from kheplab.frozen import Frozen
 from kheplab.i18n import _
 from kheplab.network.patterns import Patterns
 from kheplab.robot.body import SENSOR_NAMES, SENSORS, TOUCHING
 
 
-class Situations:
+class Situations(Frozen):
     """Raw readings, 0 to 1023, of shape (n, 8), and (left, right) targets in 0..1.
 
     A target of 0.9 is full speed forward, 0.5 is still and 0.1 is full speed backward.
@@ -33,6 +34,8 @@ class Situations:
         self.light = None if light is None else _table("light", light, (count, SENSORS), TOUCHING)
         # Proximity, then light if there is any.
         self.readings = np.hstack([t for t in (self.proximity, self.light) if t is not None])
+        if (self.readings % 1).any():
+            raise InputError(_("Readings must be raw, whole numbers; teaching scales them."))
         self.labels = ("",) * count if labels is None else tuple(map(str, labels))
         if len(self.labels) != count:
             raise InputError(
@@ -69,5 +72,4 @@ def _table(
                 value=table[tuple(place)],
             )
         )
-    table.flags.writeable = False
     return table

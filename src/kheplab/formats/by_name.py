@@ -1,15 +1,13 @@
 """Picks the format of a file from its name."""
 
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
-from kheplab.checks import shown
 from kheplab.control.controller import NetworkController
 from kheplab.control.run import Run
 from kheplab.control.situations import Situations
 from kheplab.errors import InputError
-from kheplab.formats.files import PathLike, check_writable, read_text, suffix_of
+from kheplab.formats.files import PathLike, as_path, check_writable, read_text, suffix_of
 from kheplab.formats.json_files import parse_controller_json, read_world_json, write_json
 from kheplab.formats.pattern_csv import write_situations
 from kheplab.formats.red_neuronal import check_red_neuronal, parse_red_neuronal, write_red_neuronal
@@ -48,12 +46,14 @@ def check_saveable(thing: Saveable, path: PathLike) -> None:
 
 
 def read_world(path: PathLike) -> World:
-    return read_world_json(path) if Path(path).suffix.lower() == ".json" else read_world_file(path)
+    return (
+        read_world_json(path) if as_path(path).suffix.lower() == ".json" else read_world_file(path)
+    )
 
 
 def read_controller(path: PathLike) -> NetworkController:
     text = read_text(path)
-    if Path(path).suffix.lower() == ".json" or text.lstrip().startswith("{"):
+    if as_path(path).suffix.lower() == ".json" or text.lstrip().startswith("{"):
         return parse_controller_json(text, path)
     return parse_red_neuronal(text, path)
 
@@ -64,10 +64,10 @@ def _writer(thing: Saveable, path: PathLike) -> Writer:
             _(
                 "Only a World, Network, NetworkController, Situations or Run can be saved, not "
                 "{value}.",
-                value=shown(thing),
+                value=type(thing).__name__,
             )
         )
-    writers, name = WRITERS[type(thing)], Path(path).name.lower()
+    writers, name = WRITERS[type(thing)], as_path(path).name.lower()
     if ".red" in writers and "redneuronal" in name and not name.endswith(".json"):
         return write_red_neuronal
     return writers[suffix_of(path, writers)]

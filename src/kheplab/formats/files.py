@@ -22,10 +22,16 @@ ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # with more to choose from, "ñ" is m
 DECIMAL = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
 
 
+def as_path(path: PathLike) -> Path:
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(_("A name or a path is needed, not {value}.", value=shown(path)))
+    return Path(os.path.expanduser(path))  # noqa: PTH111 (Path's own fails on a name like ~draft)
+
+
 def read_text(path: PathLike) -> str:
     """The file's text, with every line ending in "\\n"."""
     try:
-        with Path(path).expanduser().open("rb") as file:
+        with as_path(path).open("rb") as file:
             data = file.read(MOST_BYTES + 1)
     except FileNotFoundError:
         raise file_error(path, _("there is no such file.")) from None
@@ -67,7 +73,7 @@ def blaming(path: PathLike, line: int | None = None) -> Iterator[None]:
 
 def suffix_of(path: PathLike, allowed: Collection[str]) -> str:
     """The suffix that picks the format in which `path` is to be written."""
-    suffix = Path(path).suffix.lower()
+    suffix = as_path(path).suffix.lower()
     if suffix not in allowed:
         raise file_error(path, _("the name must end in one of: {ends}", ends=", ".join(allowed)))
     return suffix
@@ -75,7 +81,7 @@ def suffix_of(path: PathLike, allowed: Collection[str]) -> str:
 
 def check_writable(path: PathLike) -> Path:
     """Fail now, and not after long work, if nothing can be written at `path`."""
-    target = Path(path).expanduser().resolve()
+    target = Path(os.path.realpath(as_path(path)))
     try:
         nearest = next(place for place in (target, *target.parents) if place.exists())
     except OSError as problem:

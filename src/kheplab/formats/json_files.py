@@ -3,13 +3,13 @@
 import base64
 import json
 import zlib
+from collections import Counter
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
 import pydantic
-import pydantic_core
 
 from kheplab.checks import shown
 from kheplab.control.controller import NetworkController
@@ -86,8 +86,8 @@ def write_json(thing: World | Network | NetworkController, path: PathLike) -> No
 
 def _parse(text: str, path: PathLike, entry: type[SomeEntry]) -> SomeEntry:
     try:
-        fields = pydantic_core.from_json(text)
-    except ValueError as problem:
+        fields = json.loads(text, object_pairs_hook=_without_repeats)
+    except (ValueError, RecursionError) as problem:
         message = _("the JSON is truncated or mistyped: {why}.", why=problem)
         raise file_error(path, message) from None
     found = fields.pop("format", None) if isinstance(fields, dict) else None
@@ -95,12 +95,9 @@ def _parse(text: str, path: PathLike, entry: type[SomeEntry]) -> SomeEntry:
         message = _('"format" must be "{a}" here, not {b}.', a=FORMATS[entry], b=shown(found))
         raise file_error(path, message)
     if (version := fields.pop("version", None)) != VERSION:
-        message = _(
-            '"version" is {found}, and this kheplab reads version {known}. A newer file needs a '
-            "newer kheplab.",
-            found=shown(version),
-            known=VERSION,
-        )
+        message = _('"version" must be {a}, not {b}.', a=VERSION, b=shown(version))
+        if isinstance(version, int) and version > VERSION:
+            message += " " + _("This file needs a newer kheplab.")
         raise file_error(path, message)
     try:
         return entry.model_validate(fields)
@@ -111,6 +108,13 @@ def _parse(text: str, path: PathLike, entry: type[SomeEntry]) -> SomeEntry:
         if first["type"] != "missing":
             message += " " + _("Found {value}.", value=shown(first["input"]))
         raise file_error(path, message) from None
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    for key, count in Counter(key for key, _value in pairs).most_common(1):
+        if count > 1:
+            raise ValueError(_('the key "{key}" is there twice', key=key))
+    return dict(pairs)
 
 
 def _network(entry: NetworkEntry) -> Network:

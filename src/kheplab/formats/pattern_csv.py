@@ -3,21 +3,24 @@
 import csv
 import io
 import re
+import warnings
 from collections.abc import Iterator
+from itertools import product
 
 import numpy as np
 
 from kheplab.control.situations import Situations
-from kheplab.errors import InputError
+from kheplab.errors import InputError, Notice
 from kheplab.formats.files import PathLike, blaming, decimal, file_error, read_text, write_text
 from kheplab.i18n import _
 from kheplab.robot.body import SENSOR_NAMES, SENSORS, TOUCHING
 
 PROXIMITY, LIGHT = SENSOR_NAMES[:SENSORS], SENSOR_NAMES[SENSORS:]
 TARGETS = ["left", "right"]
-SEPARATORS = ",;\t|"
+SEPARATORS = ",;\t| "
 HEADER_WITHIN = 100  # lines
-FORMULA = re.compile(r"'*[=+\-@\t\r]")  # what a spreadsheet would run, however many quotes lead
+# A label that a spreadsheet would run, or that would read as a comment, is written after a '.
+NEEDS_QUOTE = re.compile(r"'*[=+\-@\t\r#]")
 THOUSAND_OR_ONE = re.compile(r"[1-9][.,]\d{3}")
 
 
@@ -49,7 +52,7 @@ def load_situations(path: PathLike) -> Situations:
             row = dict(zip(header, cells, strict=False))
             rows.append([_value(name, row[name]) for name in names])
         label = row.get("label", "")
-        labels.append(label.removeprefix("'") if FORMULA.match(label) else label)
+        labels.append(label.removeprefix("'") if NEEDS_QUOTE.match(label) else label)
     if not rows:
         raise file_error(path, _("there are no patterns below the header."))
     table = np.array(rows)
@@ -64,7 +67,7 @@ def write_situations(situations: Situations, path: PathLike) -> None:
     for label, readings, targets in zip(
         situations.labels, situations.readings.astype(int), situations.targets, strict=True
     ):
-        writer.writerow(["'" + label if FORMULA.match(label) else label, *readings, *targets])
+        writer.writerow(["'" + label if NEEDS_QUOTE.match(label) else label, *readings, *targets])
     # Excel needs the byte order mark to show accents.
     write_text(path, text.getvalue(), "utf-8" if text.getvalue().isascii() else "utf-8-sig")
 
@@ -72,16 +75,14 @@ def write_situations(situations: Situations, path: PathLike) -> None:
 def _header(path: PathLike, lines: list[str]) -> tuple[int, str, list[str]]:
     """The header's line number, the separator, and the names. A title may stand above it."""
     known = {*PROXIMITY, *TARGETS}
-    for number, line in enumerate(lines[:HEADER_WITHIN], 1):
-        for separator in SEPARATORS + " ":
-            cells = next(csv.reader([line[:10_000]], delimiter=separator, skipinitialspace=True))
-            names = [cell.strip().lower() for cell in cells]
-            if len(known.intersection(names)) > len(known) / 2:
-                return (
-                    number,
-                    separator,
-                    names[: max(n for n, name in enumerate(names) if name) + 1],
-                )
+    # A comment is the header only if there is no other, as in what numpy.savetxt writes.
+    numbered = sorted(enumerate(lines[:HEADER_WITHIN], 1), key=lambda pair: _is_comment(pair[1]))
+    for (number, line), separator in product(numbered, SEPARATORS):
+        text = line[:10_000].removeprefix("#")
+        cells = next(csv.reader([text], delimiter=separator, skipinitialspace=True))
+        names = [cell.strip().lower() for cell in cells]
+        if len(known.intersection(names)) > len(known) / 2:
+            return number, separator, names[: max(n for n, name in enumerate(names) if name) + 1]
     raise file_error(path, _("there is no header row with the columns s0 to s7, left and right."))
 
 
@@ -89,16 +90,35 @@ def _rows(
     path: PathLike, lines: list[str], header_line: int, separator: str
 ) -> Iterator[tuple[int, list[str]]]:
     """The line number and cells of each row that is neither blank nor a comment."""
-    body = (line + "\n" for line in lines[header_line:])
-    reader = csv.reader(body, delimiter=separator, skipinitialspace=True)
+    body = lines[header_line:]
+    for line, text in enumerate(body, header_line + 1):
+        if _is_comment(text) and _holds_a_pattern(text):
+            message = _(
+                "{path}, line {line}: this pattern is left out, as # starts a comment. If the # "
+                "belongs to its label, write '# instead.",
+                path=path,
+                line=line,
+            )
+            warnings.warn(message, Notice, stacklevel=3)
+    texts = ("\n" if _is_comment(text) else text + "\n" for text in body)
+    reader, line = csv.reader(texts, delimiter=separator, skipinitialspace=True), header_line + 1
     try:
         for row in reader:
-            cells = [cell.strip() for cell in row]
-            comment = len(cells) > 0 and cells[0].startswith("#") and not any(cells[SENSORS:])
-            if any(cells) and not comment:
-                yield header_line + reader.line_num, cells
+            if any("\n" in cell and _holds_a_pattern(cell) for cell in row):
+                raise csv.Error(_("a quotation mark here is not closed, and hides the rows below."))
+            if any(cells := [cell.strip() for cell in row]):
+                yield line, cells
+            line = header_line + reader.line_num + 1
     except csv.Error as problem:
-        raise file_error(path, str(problem), header_line + reader.line_num) from None
+        raise file_error(path, str(problem), line) from None
+
+
+def _holds_a_pattern(text: str) -> bool:
+    return len(re.findall(r"\b\d+", text)) > SENSORS
+
+
+def _is_comment(line: str) -> bool:
+    return line.lstrip().startswith("#")
 
 
 def _value(name: str, text: str) -> float:

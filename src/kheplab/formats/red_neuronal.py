@@ -5,6 +5,7 @@ weight and its last change, in the order of `Network.layered`.
 """
 
 import re
+from itertools import dropwhile
 
 import numpy as np
 
@@ -18,11 +19,13 @@ from kheplab.network.network import Network
 from kheplab.network.topology import BIAS, Topology
 
 TOPOLOGY = Topology.layered((8, 5, 2), "logistic", "logistic")
+NUMBERS = re.compile(r'[\s"]*[-+]?[.,]?\d')
 LINES = TOPOLOGY.units + TOPOLOGY.links
 
 
 def parse_red_neuronal(text: str, path: PathLike) -> NetworkController:
-    lines = enumerate(text.split("\n"), 1)
+    # A title may stand above the numbers.
+    lines = dropwhile(lambda pair: not NUMBERS.match(pair[1]), enumerate(text.split("\n"), 1))
     firsts = [_first_number(path, number, line) for number, line in lines if line.strip(" \t,;")]
     if len(firsts) != LINES:
         raise file_error(

@@ -13,6 +13,7 @@ ROWS_AT_ONCE = 10_000
 
 
 def write_trace(run: Run, path: PathLike) -> None:
+    run.check_traced()
     with replacing(path) as file:
         file.write(HEADER.encode())
         for first in range(0, len(run.trace), ROWS_AT_ONCE):

@@ -4,15 +4,27 @@ import math
 import re
 import warnings
 from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from kheplab.checks import shown
 from kheplab.errors import GridNotice, Notice
 from kheplab.formats.files import PathLike, blaming, file_error, read_text, write_text
 from kheplab.i18n import _
-from kheplab.robot.objects import BRICK_LENGTH, CELL, Brick, Cork, Lamp, Thing, Unknown, Wall
+from kheplab.robot.objects import (
+    BRICK_LENGTH,
+    BRICK_WIDTH,
+    CELL,
+    Brick,
+    Cork,
+    Lamp,
+    Thing,
+    Unknown,
+    Wall,
+)
 from kheplab.robot.world import MOST_OBJECTS, Grid, World
 
 SIDE = 500  # cells
@@ -74,7 +86,7 @@ def write_world_file(world: World, path: PathLike) -> None:
     words = np.packbits(padded, axis=1, bitorder="little").view("<u4").T.ravel()
     # Khepera Simulator only lights the lamps at the head of the list.
     things = sorted(world.objects, key=lambda thing: not (isinstance(thing, Lamp) and thing.lit))
-    records = [record for thing in things for record in _records(thing)]
+    records = [record for thing in things for record in _records(thing, world.grid)]
     lines = (
         f"{code},{int(x)},{int(y)},{round(degrees)},{int(number < len(records))}\n"
         for number, (code, x, y, degrees) in enumerate(records, 1)
@@ -82,8 +94,13 @@ def write_world_file(world: World, path: PathLike) -> None:
     grid = "".join(f"{word:x}," for word in words)
     write_text(path, f"{int(bool(records))},0\n{EDITOR_LINES}{grid}{''.join(lines)}")
 
-    if world.start_area or (world.shadows and world.lamps):
-        message = _("{path}: a .world file holds no start area or shadows; .json does.", path=path)
+    has_walls = any(isinstance(thing, Wall) for thing in world.objects)
+    if has_walls or world.start_area or (world.shadows and world.lamps):
+        message = _(
+            "{path}: the grid is exact, but a .world file lists walls as bricks and holds no start "
+            "area or shadows. A .json file keeps everything.",
+            path=path,
+        )
         warnings.warn(message, Notice, stacklevel=3)
 
 
@@ -143,7 +160,7 @@ def _thing(code: int, x: int, y: int, degrees: int) -> Thing:
     return Cork(x, y) if code == CORK else Unknown(code, x, y, degrees)
 
 
-def _records(thing: Thing) -> Iterator[tuple[int, float, float, float]]:
+def _records(thing: Thing, grid: Grid) -> Iterator[tuple[int, float, float, float]]:
     match thing:
         case Brick(x, y, degrees):
             yield BRICK, x, y, degrees
@@ -154,13 +171,22 @@ def _records(thing: Thing) -> Iterator[tuple[int, float, float, float]]:
         case Unknown(code, x, y, degrees):
             yield code, x, y, degrees
         case Wall(x1, y1):
-            dx, dy = thing.direction
-            inset = min((BRICK_LENGTH + CELL - thing.thickness) / 2, thing.length / 2)
-            bricks = math.ceil((thing.length + thing.thickness) / BRICK_LENGTH)
-            for along in np.linspace(inset, thing.length - inset, bricks):
-                yield (
-                    BRICK,
-                    x1 + along * dx,
-                    y1 + along * dy,
-                    math.degrees(math.atan2(dy, dx)) % 360,
-                )
+            (dx, dy), length = thing.direction, thing.length
+            degrees = math.degrees(math.atan2(dy, dx)) % 360
+            for along, across in product(
+                length / 2 + _brick_centres(length + thing.thickness, BRICK_LENGTH),
+                _brick_centres(thing.thickness, BRICK_WIDTH),
+            ):
+                x, y = x1 + along * dx - across * dy, y1 + along * dy + across * dx
+                if (
+                    min(x, y) >= 0
+                    and max(x, y) < SIDE * CELL
+                    and grid[int(y / CELL), int(x / CELL)]
+                ):
+                    yield BRICK, x, y, degrees
+
+
+def _brick_centres(span: float, brick: float) -> NDArray[np.float64]:
+    """Evenly spaced about 0, so that bricks of this size cover the span."""
+    reach = max(span - brick, 0) / 2
+    return np.linspace(-reach, reach, math.ceil(span / brick))

@@ -3,13 +3,10 @@
 import os
 import re
 from collections.abc import Iterable
-from pathlib import Path
 
 from kheplab import defaults
-from kheplab.checks import shown
 from kheplab.control.controller import NetworkController
-from kheplab.errors import InputError
-from kheplab.formats.files import PathLike, file_error
+from kheplab.formats.files import PathLike, as_path, file_error
 from kheplab.i18n import _
 from kheplab.lab.controllers import CONTROLLERS
 from kheplab.lab.random_worlds import random_world
@@ -42,13 +39,11 @@ def load_controller(name: PathLike) -> NetworkController:
 
 def _built_in_key(name: PathLike) -> str:
     """A `Path` is always a file, and so is a name such as "./maze"."""
-    if not isinstance(name, str | os.PathLike):
-        raise InputError(_("A name or a path is needed, not {value}.", value=shown(name)))
     return name.lower() if isinstance(name, str) else ""
 
 
 def _check_exists(name: PathLike, built_in: Iterable[str]) -> None:
-    if not os.path.exists(Path(name).expanduser()):  # noqa: PTH110 (Path.exists can raise)
+    if not os.path.exists(as_path(name)):  # noqa: PTH110 (Path.exists can raise)
         message = _(
             "there is no such file, and the built-in names are: {names}.", names=", ".join(built_in)
         )

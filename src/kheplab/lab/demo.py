@@ -12,7 +12,7 @@ from kheplab.control.run import drive
 from kheplab.control.scores import Scores
 from kheplab.errors import Interrupted
 from kheplab.formats.by_name import save
-from kheplab.formats.files import check_writable
+from kheplab.formats.files import as_path, check_writable
 from kheplab.i18n import _
 from kheplab.lab.recipe import Taught, teach
 from kheplab.plots.figures import lesson_figure, save_figure
@@ -35,7 +35,7 @@ class DemoFiles(NamedTuple):
         names = ("controller{}.json", "patterns{}.csv", "figure{}.png", "drive{}.gif")
         for number in count(1):
             ending = f"-{number}" if number > 1 else ""
-            files = cls(*(folder.expanduser() / name.format(ending) for name in names))
+            files = cls(*(as_path(folder) / name.format(ending) for name in names))
             if not any(map(os.path.lexists, files)):
                 break
         check_writable(files.controller)

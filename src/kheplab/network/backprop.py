@@ -22,7 +22,7 @@ from kheplab.network.activation import slope
 from kheplab.network.forward import FIRST_INPUT_ROW, present
 from kheplab.network.plan import Plan
 from kheplab.network.rows import Rows, fill, read, read_tile, tile_height, write
-from kheplab.simd import Vector, bits, full_like
+from kheplab.simd import Vector, bits, convert, full_like
 
 # Adding and subtracting this turns a dying change into 0 before it becomes a denormal number,
 # which some processors take a hundred times longer to multiply.
@@ -48,7 +48,7 @@ class Learner(NamedTuple):
     exam_activity: Rows  # apart, so that an exam leaves a recurrent network's memory alone
     excused: Rows  # one row: infinite for a network that needs no more exams, else 0
     worst_error: Rows  # one row: the largest error of a pattern in the last exam
-    error_log: Rows  # the sum of the patterns' errors in each `log_every` sweeps
+    error_log: Rows  # float64: the sum of the patterns' errors in each `log_every` sweeps
     sweeps_done: NDArray[np.int64]  # one number
 
 
@@ -64,7 +64,7 @@ def learn(plan: Plan, learner: Learner, lesson: Lesson, until: int) -> bool:
         error = compare(plan, learner.activity, lesson.targets, pattern, learner.deltas)
         backward(plan, learner, lesson.momentum)
 
-        write(learner.error_log, entry, read(learner.error_log, entry) + error)
+        write(learner.error_log, entry, read(learner.error_log, entry) + convert(error, np.float64))
         sweep, pattern, sweeps_in_entry = sweep + 1, pattern + 1, sweeps_in_entry + 1
         if sweeps_in_entry == lesson.log_every:
             entry, sweeps_in_entry = entry + 1, 0

@@ -5,6 +5,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from kheplab.checks import finite_array, instance, random_seed
 from kheplab.errors import InputError
+from kheplab.frozen import Frozen
 from kheplab.i18n import _
 from kheplab.network.forward import answer
 from kheplab.network.patterns import Patterns
@@ -13,14 +14,13 @@ from kheplab.network.topology import Topology
 from kheplab.work import SLICE_COST
 
 
-class Network:
-    """A network never changes: training and `with_weights` give a new one."""
+class Network(Frozen):
+    """`weights` has one for each link. Training and `with_weights` give a new network."""
 
     def __init__(self, topology: Topology, weights: ArrayLike) -> None:
         instance("topology", topology, Topology)
-        self._topology = topology
-        self._weights = finite_array("weights", weights, (topology.links,), np.float32)
-        self._weights.flags.writeable = False
+        self.topology = topology
+        self.weights = finite_array("weights", weights, (topology.links,), np.float32)
 
     @classmethod
     def layered(
@@ -38,24 +38,8 @@ class Network:
         weights = np.random.default_rng(random_seed(seed)).uniform(low, high, topology.links)
         return cls(topology, weights)
 
-    @property
-    def topology(self) -> Topology:
-        return self._topology
-
-    @property
-    def weights(self) -> NDArray[np.float32]:
-        """One for each link, in the topology's order. Read-only."""
-        return self._weights
-
     def with_weights(self, weights: ArrayLike) -> "Network":
         return Network(self.topology, weights)
-
-    def weight_table(self) -> NDArray[np.float32]:
-        """Shape (nodes, units): a row for each receiver, NaN where there is no link."""
-        topology = self.topology
-        table = np.full((topology.nodes, topology.units), np.nan, np.float32)
-        table[topology.receivers - topology.first_node, topology.senders] = self.weights
-        return table
 
     def predict(self, inputs: ArrayLike) -> NDArray[np.float32]:
         """A row of outputs for each row of `inputs`; a single row may be given alone.

@@ -5,10 +5,11 @@ from numpy.typing import ArrayLike
 
 from kheplab.checks import finite_array
 from kheplab.errors import InputError
+from kheplab.frozen import Frozen
 from kheplab.i18n import _
 
 
-class Patterns:
+class Patterns(Frozen):
     """`inputs` of shape (patterns, inputs) and `targets` of shape (patterns, outputs)."""
 
     def __init__(self, inputs: ArrayLike, targets: ArrayLike) -> None:

@@ -84,8 +84,8 @@ class Layout:
         self.plan = Plan(tiles, spans, unit_rows[topology.outputs], rows * topology.recurrent)
         self.cost = len(columns) + 10 * len(tiles) + topology.inputs  # of a step, in about ns
 
-    def zeros(self, rows: int) -> Rows:
-        return aligned_zeros((rows, *self._lanes), np.float32)
+    def zeros(self, rows: int, dtype: type = np.float32) -> Rows:
+        return aligned_zeros((rows, *self._lanes), dtype)
 
     def resting_activity(self) -> Rows:
         activity = self.zeros(self._activity_rows)

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from kheplab.checks import finite_array, one_of, whole_number
 from kheplab.errors import InputError
+from kheplab.frozen import Frozen
 from kheplab.i18n import _
 from kheplab.network.activation import FUNCTIONS
 
@@ -18,7 +19,7 @@ MOST_UNITS = 100_000
 MOST_LINKS = 10_000_000
 
 
-class Topology:
+class Topology(Frozen):
     """Any graph of units. Unit 0 is the bias, always 1; then come the inputs, then the nodes.
 
     Nodes are computed in order, each with one of `functions`. Link k runs from unit `senders[k]`
@@ -46,8 +47,8 @@ class Topology:
         self.senders = self._units("senders", senders, "links", BIAS)
         self.links = whole_number(_("the number of links"), len(self.senders), 0, MOST_LINKS)
         self.receivers = self._units("receivers", receivers, self.links, self.first_node)
-        self.delayed = self._flags("delayed", delayed) | (self.senders >= self.receivers)
-        self.delayed &= self.senders != BIAS
+        backward = self.senders >= self.receivers
+        self.delayed = (self._flags("delayed", delayed) | backward) & (self.senders != BIAS)
         self.fixed = self._flags("fixed", fixed)
 
         if not len(self.outputs) or len(np.unique(self.outputs)) < len(self.outputs):
@@ -58,8 +59,6 @@ class Topology:
             raise InputError(
                 _("The link from unit {a} to unit {b} is given twice.", a=sender, b=receiver)
             )
-        for array in self._arrays():
-            array.flags.writeable = False
 
     @staticmethod
     def layered(sizes: Sequence[int], hidden: str, output: str) -> "Topology":

@@ -14,7 +14,7 @@ from kheplab.network.backprop import Learner, Lesson, learn
 from kheplab.network.network import Network
 from kheplab.network.patterns import Patterns
 from kheplab.network.plan import layout_of
-from kheplab.network.rows import LANES, by_lane
+from kheplab.network.rows import LANES, Rows, by_lane
 from kheplab.network.topology import Topology
 from kheplab.work import SLICE_COST, Job, Progress, run_jobs, thread_count
 
@@ -31,7 +31,7 @@ class TrainingResult:
     network: Network
     sweeps: int  # patterns presented
     converged: bool  # whether it stopped because every pattern was within the tolerance
-    error_log: NDArray[np.float32] = field(repr=False)  # mean error of a pattern, per entry
+    error_log: NDArray[np.float64] = field(repr=False)  # mean error of a pattern, per entry
     log_every: int = field(repr=False)  # sweeps in an entry; the last may have fewer
 
     @property
@@ -97,7 +97,7 @@ def train_many(
     rate = number("rate", rate, 0, float(np.finfo(np.float32).max))
     lesson = _lesson(patterns, sweeps, momentum, tolerance, log_every)
 
-    no_log = np.zeros(0, np.float32)
+    no_log = np.zeros(0)
     results = [TrainingResult(net, 0, False, no_log, lesson.log_every) for net in networks]
     diverged: list[int] = []
     jobs = [
@@ -174,7 +174,7 @@ def _train_group(
         exam_activity=layout.resting_activity(),
         excused=layout.zeros(1),
         worst_error=layout.zeros(1),
-        error_log=layout.zeros(1 + sweeps // lesson.log_every),
+        error_log=layout.zeros(1 + sweeps // lesson.log_every, np.float64),
         sweeps_done=np.zeros(1, np.int64),
     )
     excused = by_lane(learner.excused)[0]
@@ -204,9 +204,9 @@ def _train_group(
         yield (done - before) * len(learning) + (sweeps - done) * len(ended)
 
 
-def _mean_errors(sums: NDArray[np.float32], sweeps: int, log_every: int) -> NDArray[np.float32]:
+def _mean_errors(sums: Rows, sweeps: int, log_every: int) -> NDArray[np.float64]:
     whole_entries, rest = divmod(sweeps, log_every)
-    means = sums[: whole_entries + bool(rest)] / np.float32(log_every)
+    means = sums[: whole_entries + bool(rest)] / np.float64(log_every)
     if rest:
         means[-1] = sums[whole_entries] / rest
     return means

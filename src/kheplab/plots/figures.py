@@ -10,6 +10,7 @@ from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.patches import Patch
 from matplotlib.ticker import StrMethodFormatter
 
+from kheplab.checks import instance
 from kheplab.control.run import Run
 from kheplab.formats.files import PathLike, replacing, suffix_of
 from kheplab.i18n import _
@@ -27,6 +28,9 @@ SQUARE = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) * 0.46
 
 def lesson_figure(training: TrainingResult, run: Run) -> Figure:
     """One slide about a taught controller: its error curve, its weights and its path."""
+    instance("training", training, TrainingResult)
+    instance("run", run, Run)
+    run.check_traced()
     figure = Figure(figsize=SLIDE, layout=ConstrainedLayoutEngine(h_pad=0.12, w_pad=0.12))
     axes = figure.subplot_mosaic([["error", "path"], ["weights", "path"]], width_ratios=[1, 1.12])
     topology = training.network.topology

@@ -9,9 +9,7 @@ from PIL import Image, ImageColor
 
 from kheplab.checks import instance
 from kheplab.control.run import Run
-from kheplab.errors import InputError
 from kheplab.formats.files import PathLike, replacing, suffix_of
-from kheplab.i18n import _
 from kheplab.plots import colours, dashboard
 from kheplab.plots.robot_drawing import REACH, RobotDrawing
 from kheplab.plots.sketch import FINE, Sketch
@@ -30,8 +28,7 @@ def save_video(run: Run, path: PathLike, progress: Progress | None = None) -> No
     """Write the robot, its trail and its sensors' activity as a GIF file."""
     instance("run", run, Run)
     suffix_of(path, SUFFIXES)
-    if not len(run.trace):
-        raise InputError(_("This run has no recorded steps; drive with trace=True."))
+    run.check_traced()
     stride = math.ceil(len(run.trace) / MOST_FRAMES)
     steps = [*range(0, len(run.trace) - 1, stride), len(run.trace) - 1]
     frames = _frames(run, steps, progress)

@@ -23,9 +23,7 @@ class Arena(NamedTuple):
 def build_arena(world: World) -> Arena:
     occupied = np.pad(world.grid, MARGIN, constant_values=True)
     lamps = np.array([(lamp.x, lamp.y) for lamp in world.lamps if lamp.lit], np.float64)
-    return Arena(
-        occupied.view(np.uint8), _clearance(occupied), lamps.reshape(-1, 2), bool(world.shadows)
-    )
+    return Arena(occupied.view(np.uint8), _clearance(occupied), lamps.reshape(-1, 2), world.shadows)
 
 
 def _clearance(occupied: Grid) -> NDArray[np.uint8]:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from kheplab.checks import one_of, random_seed
-from kheplab.jit import aligned_zeros
+from kheplab.jit import Record, aligned_zeros
 from kheplab.robot.body import MOUNTS
 from kheplab.robot.contact import CONTACT_MODES
 from kheplab.robot.motion import SQUARE, Logbook
@@ -67,12 +67,15 @@ class Batch:
         self._trial, self._runs = trial, runs
         self.space, self.count = trial.space, len(runs)
         self.state = new_state(trial.noise, trial.contact)
-        self.robots = self.state[0]
         self.robots["count"] = self.count
         self.robots["streams"][:, : self.count] = trial.streams[runs].T
         visited = np.zeros((self.count, *self.space.squares), bool)
         self.logbook = Logbook(visited, np.zeros(traced_steps, TRACE))
         self.place(trial.starts[runs])
+
+    @property
+    def robots(self) -> Record:
+        return self.state[0]
 
     def place(self, poses: NDArray[np.float64]) -> None:
         """Put the robots at poses where they fit."""
@@ -84,10 +87,11 @@ class Batch:
     def tally(self) -> NDArray[np.void]:
         """A TALLY for each robot."""
         tally = np.empty(self.count, TALLY)
+        robots = self.robots
         for field in "steps", "contacts", "path":
-            tally[field] = self.robots[field][: self.count]
+            tally[field] = robots[field][: self.count]
         for axis, field in enumerate(("x", "y", "heading")):
-            tally["pose"][:, axis] = self.robots[field][: self.count]
+            tally["pose"][:, axis] = robots[field][: self.count]
         regions = self._trial.regions[self._runs]
         for region in set(regions.tolist()):
             reachable, there = self.space.reachable_squares(region), regions == region

@@ -37,7 +37,9 @@ class Thing:
     """Anything that a world holds."""
 
     def __post_init__(self) -> None:
-        for name, value in vars(self).items():
+        for name, given in vars(self).items():
+            # NumPy's small integers would wrap around in the geometry.
+            value = vars(self)[name] = given.item() if isinstance(given, np.generic) else given
             number(f"{type(self).__name__}.{name}", value, -FARTHEST, FARTHEST)
 
     def footprint(self) -> Iterator[Patch]:

@@ -41,11 +41,21 @@ class Simulation:
         run: int = 0,
     ) -> None:
         luck = luck_of_runs(seed, whole_number("run", run, 0), 1)
-        self.world = world
-        self._batch = Batch(Trial(world, luck, pose, noise, contact), np.zeros(1, np.int64))
-        self._stepper = Stepper(self._batch)
-        self._robots = self._batch.robots
+        batch = Batch(Trial(world, luck, pose, noise, contact), np.zeros(1, np.int64))
+        self.__setstate__((world, batch))
+
+    def __getstate__(self) -> tuple[World, Batch]:
+        return self._world, self._batch
+
+    def __setstate__(self, state: tuple[World, Batch]) -> None:
+        """Views into the batch make a step quick. A copy needs its own, so they are made here."""
+        self._world, self._batch = state
+        self._stepper, self._robots = Stepper(self._batch), self._batch.robots
         self._x, self._y, self._heading = (self._robots[field] for field in Pose._fields)
+
+    @property
+    def world(self) -> World:
+        return self._world
 
     def sense(self) -> Readings:
         """Read the sensors. Each call draws new noise."""

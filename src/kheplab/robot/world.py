@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from kheplab.checks import finite_array, number, shown, whole_number
 from kheplab.errors import InputError
+from kheplab.frozen import Frozen
 from kheplab.i18n import _
 from kheplab.robot.objects import CELL, FARTHEST, Lamp, Thing
 
@@ -21,7 +22,7 @@ MOST_OBJECTS = 100_000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class World:
+class World(Frozen):
     """A world never changes: each edit gives a new one. Its edge is a wall.
 
     `base` marks cells that are occupied although no object covers them, and `gaps` marks cells
@@ -42,6 +43,8 @@ class World:
     def __post_init__(self) -> None:
         shape = grid_shape(self.width, self.height)
         settled = {
+            "name": str(self.name),
+            "shadows": bool(self.shadows),
             "objects": _things(self.objects),
             "height": shape[0] * CELL,
             "width": shape[1] * CELL,
@@ -49,8 +52,7 @@ class World:
             "base": _raster("base", self.base, shape),
             "gaps": _raster("gaps", self.gaps, shape),
         }
-        for name, value in settled.items():
-            object.__setattr__(self, name, value)
+        self.__setstate__(settled)
 
     @classmethod
     def from_grid(
@@ -93,7 +95,7 @@ class World:
         return replace(self, objects=(*self.objects, *things), gaps=gaps)
 
     def removing(self, *things: Thing) -> "World":
-        for thing in set(things) - set(self.objects):
+        for thing in set(_things(things)) - set(self.objects):
             raise InputError(_("This world has no {thing}.", thing=thing))
         return replace(self, objects=[thing for thing in self.objects if thing not in things])
 
@@ -124,7 +126,7 @@ def grid_shape(width: float, height: float) -> tuple[int, int]:
 
 
 def _things(things: Iterable[Thing]) -> tuple[Thing, ...]:
-    things = tuple(things)
+    things = tuple(things) if isinstance(things, Iterable) else (things,)
     whole_number(_("the number of objects"), len(things), 0, MOST_OBJECTS)
     for thing in things:
         if not isinstance(thing, Thing):
@@ -153,5 +155,4 @@ def _raster(name: str, cells: Grid | None, shape: tuple[int, int]) -> Grid | Non
     if cells is None:
         return None
     raster = _cells(name, cells, shape)
-    raster.flags.writeable = False
     return raster if raster.any() else None
