@@ -52,7 +52,7 @@ class Dashboard:
             write(picture, place, text, 17 if bold else 14, align=0, bold=bold)
         for sensor, (mount, reading) in enumerate(zip(MOUNTS, proximity, strict=True)):
             x, y = ROBOT.ahead_of(mount, FAN_LENGTH + 15)
-            x += math.copysign(8, x - MIDDLE)  # room for four digits
+            x += math.copysign(11, x - MIDDLE)  # room for four digits
             write(picture, (x, y - 8), f"s{sensor}", 12, colours.MUTED)
             colour = colours.INK if reading > IDLE else colours.MUTED
             write(picture, (x, y + 8), str(reading), 14, colour, bold=reading > IDLE)
