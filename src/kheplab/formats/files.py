@@ -19,7 +19,7 @@ PathLike: TypeAlias = str | os.PathLike[str]
 
 MOST_BYTES = 200_000_000
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # with more to choose from, "ñ" is misread
-DECIMAL = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
+DECIMAL = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?")
 
 
 def as_path(path: PathLike) -> Path:
@@ -44,7 +44,7 @@ def read_text(path: PathLike) -> str:
         raise file_error(path, _("this is not a text file in UTF-8, UTF-16 or Windows-1252."))
     if not str(text).strip():
         raise file_error(path, _("the file is empty."))
-    return re.sub(r"\r+\n|\r", "\n", str(text))
+    return re.sub(r"(?<!\r)\r+\n", "\n", str(text)).replace("\r", "\n")
 
 
 def decimal(name: str, text: str) -> float:

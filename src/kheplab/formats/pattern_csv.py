@@ -37,10 +37,10 @@ def load_situations(path: PathLike) -> Situations:
         message = _("these columns are missing: {names}.", names=", ".join(missing))
         raise file_error(path, message, header_line)
 
-    rows, labels = [], []
+    rows, labels, last_needed = [], [], max(map(header.index, names))
     for line, cells in _rows(path, lines, header_line, separator):
         with blaming(path, line):
-            if any(cells[len(header) :]) or len(cells) <= max(map(header.index, names)):
+            if any(cells[len(header) :]) or len(cells) <= last_needed:
                 raise InputError(
                     _(
                         "this row has {found} values and the header has {wanted}. With decimal "

@@ -65,8 +65,10 @@ def write_red_neuronal(controller: NetworkController, path: PathLike) -> None:
 
 def _first_number(path: PathLike, number: int, line: str) -> float:
     # Commas are decimal ones only where something else stands between the two numbers.
-    for separator in r"\s*,\s*", r"\s*;\s*|,?\s+":
-        texts = [text.strip('"') for text in re.split(separator, line.strip(" \t,;"), maxsplit=2)]
+    for separator in ",", r"\s*;\s*|,?\s+":
+        texts = [
+            text.strip().strip('"') for text in re.split(separator, line.strip(" \t,;"), maxsplit=2)
+        ]
         if len(texts) == 2:
             with blaming(path, number):
                 decimal(_("the second value"), texts[1])

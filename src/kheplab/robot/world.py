@@ -95,9 +95,10 @@ class World(Frozen):
         return replace(self, objects=(*self.objects, *things), gaps=gaps)
 
     def removing(self, *things: Thing) -> "World":
-        for thing in set(_things(things)) - set(self.objects):
+        unwanted = set(_things(things))
+        for thing in unwanted - set(self.objects):
             raise InputError(_("This world has no {thing}.", thing=thing))
-        return replace(self, objects=[thing for thing in self.objects if thing not in things])
+        return replace(self, objects=[thing for thing in self.objects if thing not in unwanted])
 
     def rescanned(self) -> "World":
         """This world with a grid made from its objects alone."""
