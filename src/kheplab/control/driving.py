@@ -1,5 +1,7 @@
 """Jobs that drive a batch of robots: compiled for a network, stepwise for any other controller."""
 
+from typing import TypeGuard
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -17,7 +19,7 @@ ROBOT_COST, LAMP_COST, WEIGHT_COST = 200, 200, 2
 PYTHON_STEPS_AT_ONCE = 100
 
 
-def is_compiled(controller: Controller) -> bool:
+def check_controller(controller: Controller) -> None:
     if not callable(controller):
         raise InputError(
             _(
@@ -26,6 +28,9 @@ def is_compiled(controller: Controller) -> bool:
                 value=shown(controller),
             )
         )
+
+
+def is_compiled(controller: Controller) -> TypeGuard[NetworkController]:
     # A subclass with a __call__ of its own means something that the kernel cannot know.
     return type(controller).__call__ is NetworkController.__call__
 
@@ -34,7 +39,7 @@ def driving(
     controller: Controller, batch: Batch, steps: int, weights: NDArray[np.float32] | None = None
 ) -> Job:
     """Yields robot steps. `weights` has a row for each robot, in place of the controller's."""
-    if isinstance(controller, NetworkController) and is_compiled(controller):
+    if is_compiled(controller):
         if weights is None:
             weights = np.tile(controller.weights, (batch.count, 1))
         return _compiled(controller, weights, batch, steps)

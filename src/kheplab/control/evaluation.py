@@ -5,8 +5,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from kheplab import defaults
 from kheplab.checks import finite_array, whole_number
-from kheplab.control.controller import Controller, NetworkController
-from kheplab.control.driving import driving, is_compiled
+from kheplab.control.controller import Controller
+from kheplab.control.driving import check_controller, driving, is_compiled
 from kheplab.control.scores import Scores
 from kheplab.errors import InputError
 from kheplab.i18n import _
@@ -38,6 +38,7 @@ def evaluate(
     controller's own. All rows get the same starts and the same noise, so they compare fairly, and
     a row's scores do not depend on the others or on `threads`.
     """
+    check_controller(controller)
     compiled, population = is_compiled(controller), _population(controller, weights)
     runs, steps = whole_number("runs", runs, 1, MOST_RUNS), whole_number("steps", steps, 1)
     shape = (runs,) if population is None else (len(population), runs)
@@ -63,6 +64,6 @@ def evaluate(
 def _population(controller: Controller, weights: ArrayLike | None) -> NDArray[np.float32] | None:
     if weights is None:
         return None
-    if not (isinstance(controller, NetworkController) and is_compiled(controller)):
+    if not is_compiled(controller):
         raise InputError(_("weights can only be given with a NetworkController."))
     return finite_array("weights", weights, ("population", controller.weights.size), np.float32)

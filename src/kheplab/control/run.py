@@ -3,17 +3,16 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from kheplab import defaults
 from kheplab.checks import whole_number
 from kheplab.control.controller import Controller
-from kheplab.control.driving import driving, is_compiled
+from kheplab.control.driving import check_controller, driving
 from kheplab.control.scores import Scores
 from kheplab.errors import InputError, Interrupted
 from kheplab.i18n import _
-from kheplab.robot.batch import Batch, Trial, luck_of_runs
+from kheplab.robot.batch import single_run
 from kheplab.robot.body import Pose
 from kheplab.robot.world import World
 from kheplab.work import Progress, run_jobs
@@ -64,13 +63,12 @@ def drive(
     Without `trace`, no step is recorded and the run can be of any length. `Interrupted` (Ctrl-C)
     carries the run so far as `partial`.
     """
-    is_compiled(controller)
+    check_controller(controller)
     steps = whole_number("steps", steps, 1)
     traced_steps = whole_number(
         _("steps of a recorded run"), steps if trace else 0, 0, MOST_TRACED_STEPS
     )
-    luck = luck_of_runs(seed, whole_number("run", run, 0), 1)
-    batch = Batch(Trial(world, luck, pose, noise, contact), np.zeros(1, np.int64), traced_steps)
+    batch = single_run(world, seed, run, pose, noise, contact, traced_steps)
 
     def so_far(steps_asked: int) -> Run:
         recorded = batch.logbook.trace[: batch.robots["steps"][0]]

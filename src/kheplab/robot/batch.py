@@ -5,9 +5,9 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from kheplab.checks import one_of, random_seed
+from kheplab.checks import one_of, random_seed, whole_number
 from kheplab.jit import Record, aligned_zeros
-from kheplab.robot.body import MOUNTS
+from kheplab.robot.body import MOUNTS, Pose
 from kheplab.robot.contact import CONTACT_MODES
 from kheplab.robot.motion import SQUARE, Logbook
 from kheplab.robot.noise import STREAMS
@@ -33,7 +33,7 @@ def new_state(noise: bool, contact: str = "slide") -> State:
     robots = aligned_zeros((1,), ROBOTS)
     robots["mount_forward"], robots["mount_left"], robots["mount_angle"] = MOUNT_COLUMNS
     robots["noisy"] = bool(noise)
-    robots["contact_mode"] = CONTACT_MODES.index(one_of("contact", contact, CONTACT_MODES))
+    robots["contact_mode"] = CONTACT_MODES.index(contact)
     return robots
 
 
@@ -79,7 +79,7 @@ class Batch:
 
     def place(self, poses: NDArray[np.float64]) -> None:
         """Put the robots at poses where they fit."""
-        for field, values in zip(("x", "y", "heading"), poses.T, strict=True):
+        for field, values in zip(Pose._fields, poses.T, strict=True):
             self.robots[field][: self.count] = values
         columns, rows = (poses[:, :2] / SQUARE).astype(int).T
         self.logbook.visited[np.arange(self.count), rows, columns] = True
@@ -90,7 +90,7 @@ class Batch:
         robots = self.robots
         for field in "steps", "contacts", "path":
             tally[field] = robots[field][: self.count]
-        for axis, field in enumerate(("x", "y", "heading")):
+        for axis, field in enumerate(Pose._fields):
             tally["pose"][:, axis] = robots[field][: self.count]
         regions = self._trial.regions[self._runs]
         for region in set(regions.tolist()):
@@ -98,3 +98,17 @@ class Batch:
             covered = (self.logbook.visited[there] & reachable).sum(axis=(1, 2))
             tally["coverage"][there] = covered / max(np.count_nonzero(reachable), 1)
         return tally
+
+
+def single_run(
+    world: World,
+    seed: int | None,
+    run: int,
+    pose: ArrayLike | None,
+    noise: bool,
+    contact: str,
+    traced_steps: int = 0,
+) -> Batch:
+    """A batch of one robot, with the start and the luck of run number `run`."""
+    luck = luck_of_runs(seed, whole_number("run", run, 0), 1)
+    return Batch(Trial(world, luck, pose, noise, contact), np.zeros(1, np.int64), traced_steps)

@@ -5,12 +5,12 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from kheplab.checks import finite_array, shown, whole_number
+from kheplab.checks import finite_array, shown
 from kheplab.errors import InputError
 from kheplab.i18n import _
 from kheplab.jit import bind, kernel
 from kheplab.robot.arena import Arena
-from kheplab.robot.batch import Batch, Trial, luck_of_runs, new_state
+from kheplab.robot.batch import Batch, luck_of_runs, new_state, single_run
 from kheplab.robot.body import SENSORS, Pose, Readings
 from kheplab.robot.motion import Logbook, move, whole_speed
 from kheplab.robot.noise import STREAMS
@@ -40,9 +40,7 @@ class Simulation:
         contact: str = "slide",
         run: int = 0,
     ) -> None:
-        luck = luck_of_runs(seed, whole_number("run", run, 0), 1)
-        batch = Batch(Trial(world, luck, pose, noise, contact), np.zeros(1, np.int64))
-        self.__setstate__((world, batch))
+        self.__setstate__((world, single_run(world, seed, run, pose, noise, contact)))
 
     def __getstate__(self) -> tuple[World, Batch]:
         return self._world, self._batch
