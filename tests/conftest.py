@@ -1,9 +1,11 @@
 import os
+import shlex
 
 import pytest
 from hypothesis import settings
 
 import kheplab as kl
+from kheplab import tlearn_command
 
 os.environ["KHEPLAB_LANG"] = "en"
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
@@ -25,3 +27,20 @@ def folder(tmp_path, monkeypatch):
     """An empty working directory."""
     monkeypatch.chdir(tmp_path)
     return tmp_path
+
+
+@pytest.fixture
+def tlearn(folder, capsys):
+    """Runs the command, checks its exit status, and gives what it printed."""
+
+    def run(line, status=0):
+        try:
+            tlearn_command.main(shlex.split(line))
+            found = 0
+        except SystemExit as end:
+            found = end.code
+        printed = capsys.readouterr()
+        assert found == status, printed.err
+        return printed
+
+    return run

@@ -10,7 +10,8 @@ import kheplab as kl
 
 OWN = Path(__file__).parent / "data"
 # Khepera Simulator 2.0's own files and outputs may not be distributed with this project.
-REFERENCE = Path(__file__).parents[2] / "shared" / "data" / "khepera"
+SHARED = Path(__file__).parents[2] / "shared" / "data"
+REFERENCE = SHARED / "khepera"
 needs_reference = pytest.mark.skipif(
     not REFERENCE.is_dir(), reason="Khepera Simulator's files are not in ../shared/data/khepera"
 )

@@ -1,8 +1,10 @@
 """Checks on arguments, so that kernels only ever see sound numbers in one layout."""
 
+import difflib
 import math
 import reprlib
 from collections.abc import Collection
+from itertools import islice
 from typing import Any, TypeVar
 
 import numpy as np
@@ -12,6 +14,7 @@ from kheplab.errors import InputError
 from kheplab.i18n import _
 
 Float = TypeVar("Float", np.float32, np.float64)
+MOST_CHOICES = 30  # listed in a message
 MOST_REPEATS = 10**15  # of sweeps or steps: counters stay far from overflow
 
 
@@ -82,7 +85,7 @@ def random_seed(seed: int | None) -> int:
     return whole_number("seed", seed, 0, 2**128)
 
 
-def finite_array(
+def float_array(
     name: str, values: ArrayLike, shape: tuple[int | str, ...], dtype: type[Float]
 ) -> NDArray[Float]:
     """A fresh C-ordered copy of `values`. A word in `shape` names an axis of any length."""
@@ -105,6 +108,14 @@ def finite_array(
                 found=array.shape,
             )
         )
+    return array
+
+
+def finite_array(
+    name: str, values: ArrayLike, shape: tuple[int | str, ...], dtype: type[Float]
+) -> NDArray[Float]:
+    """A `float_array` with no NaN or infinity."""
+    array = float_array(name, values, shape, dtype)
     if not np.isfinite(array).all():
         place = np.argwhere(~np.isfinite(array))[0]
         raise InputError(
@@ -115,6 +126,23 @@ def finite_array(
             )
         )
     return array
+
+
+def indices(name: str, values: Any, least: int, most: int) -> NDArray[np.int64]:
+    """A list of whole numbers within the bounds. A single number may stand alone."""
+    listed: Any = [values] if np.isscalar(values) else values
+    numbers = finite_array(name, listed, (name,), np.float64)
+    for wrong in numbers[(numbers < least) | (numbers > most) | (numbers % 1 != 0)][:1]:
+        whole_number(_("each of {name}", name=name), wrong, least, most)
+    return numbers.astype(np.int64)
+
+
+def suggestion(word: str, choices: Collection[str], list_all: bool = True) -> str:
+    """The cure for a misspelt word."""
+    for close in difflib.get_close_matches(word[:100], choices, 1):
+        return _("Did you mean {word}?", word=close)
+    listed = ", ".join(islice(choices, MOST_CHOICES)) + ", ..." * (len(choices) > MOST_CHOICES)
+    return _("The choices are: {choices}.", choices=listed) if list_all else ""
 
 
 def shown(value: object) -> str:

@@ -5,3 +5,5 @@ CLASSIC_SEED = 2  # its controller also passes the recipe's worked example
 HIDDEN, RATE, MOMENTUM, TOLERANCE = 5, 0.2, 0.9, 0.001
 SCORED_RUNS, SCORED_STEPS = 64, 10_000
 DRIVEN_STEPS = 2_000
+DIGITS_SEED = 2  # its network also reads both distorted digits
+TRAINING_RATE, TABLE_HIDDEN = 0.1, 8  # of `kheplab train`

@@ -35,7 +35,7 @@ def convert(values: Vector, dtype: type) -> Vector:
     return values.astype(dtype)
 
 
-def full_like(vector: Vector, value: float) -> Vector:
+def full_like(vector: Vector, value: float | np.float32) -> Vector:
     return np.full_like(vector, value)
 
 
@@ -218,7 +218,7 @@ for _function, _name in (operator.lt, "<"), (operator.gt, ">"), (operator.eq, "=
     _define_comparison(_function, _name)
 for _function, _name in (np.minimum, "<"), (np.maximum, ">"):
     _define_extreme(_function, _name)
-for _function in np.floor, np.rint, np.sqrt, np.trunc, np.fabs:
+for _function in np.floor, np.rint, np.sqrt, np.trunc, np.fabs, np.log2:
     _define_unary(_function, _function.__name__)
 
 _define(load, (types.Array, types.Integer, types.Integer), _type_load, _load)
@@ -226,7 +226,7 @@ _define(store, (types.Array, types.Integer, VectorType), _type_store, _store)
 _define(
     convert,
     (VectorType, types.NumberClass),
-    lambda values, dtype: VectorType(dtype.dtype, values.width),
+    lambda values, dtype: _widest(values) and VectorType(dtype.dtype, values.width),
     _convert,
 )
 _define(

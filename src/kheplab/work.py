@@ -2,14 +2,15 @@
 
 import os
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from contextlib import ExitStack
 from typing import TypeAlias
 
 from kheplab.checks import whole_number
 
 # A generator that does a slice of work, well under 0.1 s, and yields how much that was.
-Job: TypeAlias = Iterator[int]
+Job: TypeAlias = Generator[int, None, None]
 # Told the work done and the work in all, on the thread that started it.
 Progress: TypeAlias = Callable[[int, int], None]
 
@@ -28,7 +29,7 @@ def thread_count(threads: int | None) -> int:
 
 
 def run_jobs(jobs: Sequence[Job], total: int, threads: int, progress: Progress | None) -> None:
-    """Run every job to its end. On an error or Ctrl-C, all are at rest before it is raised.
+    """Run every job to its end. On an error or Ctrl-C, all are closed before it is raised.
 
     A job's first slice should be an empty call of its kernel. The first job's is taken here on the
     calling thread, where Ctrl-C can interrupt a compilation.
@@ -51,11 +52,14 @@ def run_jobs(jobs: Sequence[Job], total: int, threads: int, progress: Progress |
                 if threads == 1:
                     report()
 
-    if threads <= 1:
-        work(0)
-        return
-    done[0] = next(jobs[0])
-    with ThreadPoolExecutor(threads) as pool:
+    with ExitStack() as stack:
+        for job in jobs:
+            stack.callback(job.close)
+        if threads <= 1:
+            work(0)
+            return
+        done[0] = next(jobs[0])
+        pool = stack.enter_context(ThreadPoolExecutor(threads))
         try:
             busy = {pool.submit(work, thread) for thread in range(threads)}
             while busy:

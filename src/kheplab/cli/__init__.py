@@ -1,17 +1,11 @@
 """The `kheplab` command. Each command imports what it needs as it runs, so `--help` is instant."""
 
-import atexit
-import gc
-import io
-import sys
-import warnings
 from typing import Annotated
 
 import typer
 
-from kheplab.cli import driving, teaching, worlds
-from kheplab.cli.output import show_notice, warn
-from kheplab.errors import KheplabError, Notice
+from kheplab.cli import digits, driving, examining, projects, teaching, training, worlds
+from kheplab.console import reporting_errors
 from kheplab.i18n import _
 
 app = typer.Typer(
@@ -29,6 +23,12 @@ app.command(
 )(driving.react)
 app.command(help=_("Let a controller drive one run, to trace or to film."))(driving.drive)
 app.command(help=_("Compare controllers over many runs."))(driving.score)
+app.command(help=_("Train a network on a tlearn project or a table."))(training.train)
+app.command(help=_("List a network's answers, its accuracy and its confusions."))(examining.test)
+app.command(help=_("Draw a network, analyse its activity, or lesion it."))(examining.inspect)
+app.command(help=_("Train the 3x5 digit recogniser, or show it a picture."))(digits.digits)
+app.command(help=_("Turn letters or words into patterns."))(projects.translate)
+app.command(help=_("List the example projects, or copy one."))(projects.examples)
 app.add_typer(worlds.app, name="world", help=_("List, draw, convert and rescan worlds."))
 
 
@@ -50,14 +50,5 @@ def _options(
 
 
 def main(arguments: list[str] | None = None) -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")  # a label may have letters that the console lacks
-    atexit.register(gc.freeze)  # a last collection of Numba's objects would delay the exit
-    with warnings.catch_warnings():
-        warnings.simplefilter("default", Notice)
-        warnings.showwarning = show_notice
-        try:
-            app(arguments, prog_name="kheplab")
-        except KheplabError as error:
-            warn(_("Error: {message}", message=error), style="bold red")
-            sys.exit(1)
+    with reporting_errors():
+        app(arguments, prog_name="kheplab")

@@ -22,7 +22,8 @@ from kheplab.cli.options import (
     Steps,
     WorldName,
 )
-from kheplab.cli.output import print_json, print_scores, progress_bar, say, warn
+from kheplab.cli.output import print_json, print_scores, progress_bar, say
+from kheplab.console import warn
 from kheplab.i18n import _
 
 

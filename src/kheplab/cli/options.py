@@ -1,6 +1,7 @@
 """Arguments that several commands share."""
 
 from enum import StrEnum
+from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
@@ -24,3 +25,18 @@ Steps = Annotated[int, Option(help=_("Steps in a run."))]
 Noise = Annotated[bool, Option(help=_("Noise in the sensors and the wheels."))]
 Contact = Annotated[ContactMode, Option(help=_("What happens when an obstacle is in the way."))]
 AsJson = Annotated[bool, Option("--json", help=_("Print only JSON."))]
+Targets = Annotated[
+    list[str] | None,
+    Option("--target", "-t", help=_("A table's target column; repeat it, or use commas.")),
+]
+CodesFile = Annotated[
+    Path | None, Option(help=_("Labels for the outputs: a table of codes, or a MAPPINGS: file."))
+]
+Resets = Annotated[
+    bool | None, Option(help=_("Use the project's .reset file; by default, if there is one."))
+]
+
+
+def listed(values: list[str] | None) -> list[str]:
+    """The names in an option that may be repeated, and may hold several with commas between."""
+    return [name.strip() for value in values or [] for name in value.split(",") if name.strip()]

@@ -19,15 +19,7 @@ WIDEST_TABLE = 1000  # characters
 
 
 def say(message: str = "", style: str = "") -> None:
-    Console(soft_wrap=True).print(Text(message, style))
-
-
-def warn(message: str, style: str = "yellow") -> None:
-    Console(soft_wrap=True, stderr=True).print(Text(message, style))
-
-
-def show_notice(message: Warning | str, *_details: Any, **_more: Any) -> None:
-    warn(_("Note: {message}", message=message))
+    Console(soft_wrap=True).print(_inert(message, style))
 
 
 def print_json(value: Any) -> None:
@@ -38,10 +30,18 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[Any]], words: i
     """The first `words` columns hold text, and the others numbers. No cell is ever cut short."""
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, padding=(0, 1, 0, 0))
     for column, heading in enumerate(headings):
-        table.add_column(heading, justify="left" if column < words else "right")
+        table.add_column(_inert(heading), justify="left" if column < words else "right")
     for row in rows:
-        table.add_row(*(Text(CONTROL_CHARACTERS.sub(" ", str(cell))) for cell in row))
+        table.add_row(*(_inert(cell) for cell in row))
     Console(width=WIDEST_TABLE).print(table)
+
+
+def figure_or_dash(value: float | None, form: str) -> str:
+    return "-" if value is None else format(value, form)
+
+
+def _inert(text: object, style: str = "") -> Text:
+    return Text(CONTROL_CHARACTERS.sub(" ", str(text)), style)
 
 
 def print_scores(rows: Sequence[dict[str, Any]]) -> None:

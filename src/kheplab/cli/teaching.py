@@ -9,7 +9,8 @@ from typer import Argument, Option
 import kheplab as kl
 from kheplab import defaults
 from kheplab.cli.options import AsJson, Seed, WorldName
-from kheplab.cli.output import print_json, print_scores, print_table, progress_bar, say, warn
+from kheplab.cli.output import print_json, print_scores, print_table, progress_bar, say
+from kheplab.console import warn
 from kheplab.i18n import _
 
 if TYPE_CHECKING:

@@ -8,32 +8,72 @@ from kheplab.control.run import Run
 from kheplab.control.situations import Situations
 from kheplab.errors import InputError
 from kheplab.formats.files import PathLike, as_path, check_writable, read_text, suffix_of
-from kheplab.formats.json_files import parse_controller_json, read_world_json, write_json
+from kheplab.formats.json_files import (
+    parse_controller_json,
+    read_world_json,
+    write_controller_json,
+    write_world_json,
+)
+from kheplab.formats.json_networks import write_model, write_network
 from kheplab.formats.pattern_csv import write_situations
 from kheplab.formats.red_neuronal import check_red_neuronal, parse_red_neuronal, write_red_neuronal
+from kheplab.formats.tlearn.cf import Configuration
+from kheplab.formats.tlearn.cf_writer import write_cf
+from kheplab.formats.tlearn.code_files import write_codes
+from kheplab.formats.tlearn.pattern_files import write_data, write_reset, write_teach
+from kheplab.formats.tlearn.results import check_weights_fit, write_error_log, write_weights
 from kheplab.formats.trace_csv import write_trace
 from kheplab.formats.world_file import read_world_file, write_world_file
 from kheplab.i18n import _
+from kheplab.network.codes import Codes
+from kheplab.network.model import Model
 from kheplab.network.network import Network
+from kheplab.network.patterns import Patterns
+from kheplab.network.result import TrainingResult
 from kheplab.robot.world import World
 
-Saveable = World | Network | NetworkController | Situations | Run
+Saveable = (
+    World
+    | NetworkController
+    | Situations
+    | Run
+    | Network
+    | TrainingResult
+    | Model
+    | Patterns
+    | Codes
+    | Configuration
+)
 Writer = Callable[[Any, PathLike], None]
 
 WRITERS: dict[type, dict[str, Writer]] = {
-    World: {".json": write_json, ".world": write_world_file},
-    Network: {".json": write_json},
-    NetworkController: {".json": write_json, ".red": write_red_neuronal},
+    World: {".json": write_world_json, ".world": write_world_file},
+    NetworkController: {".json": write_controller_json, ".red": write_red_neuronal},
     Situations: {".csv": write_situations},
     Run: {".csv": write_trace},
+    Network: {
+        ".json": write_network,
+        ".wts": write_weights,
+        ".cf": lambda network, path: write_cf(Configuration(network.topology), path),
+    },
+    TrainingResult: {
+        ".json": lambda training, path: write_model(Model(training), path),
+        ".wts": lambda training, path: write_weights(training.network, path, training.sweeps),
+        ".err": write_error_log,
+    },
+    Model: {".json": write_model},
+    Patterns: {".data": write_data, ".teach": write_teach, ".reset": write_reset},
+    Codes: {".codes": write_codes, ".txt": write_codes},
+    Configuration: {".cf": write_cf},
 }
 
 
 def save(thing: Saveable, path: PathLike) -> None:
     """Write `thing` in the format that the name asks for. A failure leaves an older file whole.
 
-    Worlds go to .json or .world, networks to .json, situations and runs to .csv, and controllers
-    to .json or, as .red or under the name RedNeuronal, to the classic recipe's format.
+    Worlds, controllers, networks, training results and models go to .json, and situations and runs
+    to .csv. `WRITERS` has the formats of other programs: .world, .red (or the name RedNeuronal),
+    and tlearn's .cf, .wts, .err, .data, .teach and .reset.
     """
     _writer(thing, path)(thing, path)
 
@@ -42,6 +82,8 @@ def check_saveable(thing: Saveable, path: PathLike) -> None:
     """Fail now if something of this kind and shape could not be saved at `path`."""
     if _writer(thing, path) is write_red_neuronal and isinstance(thing, NetworkController):
         check_red_neuronal(thing, path)
+    if isinstance(thing, TrainingResult) and as_path(path).suffix.lower() == ".wts":
+        check_weights_fit(thing.network.topology, path)
     check_writable(path)
 
 
@@ -62,8 +104,8 @@ def _writer(thing: Saveable, path: PathLike) -> Writer:
     if type(thing) not in WRITERS:
         raise InputError(
             _(
-                "Only a World, Network, NetworkController, Situations or Run can be saved, not "
-                "{value}.",
+                "Only these can be saved: {kinds}; not {value}.",
+                kinds=", ".join(kind.__name__ for kind in WRITERS),
                 value=type(thing).__name__,
             )
         )

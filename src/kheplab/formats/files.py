@@ -6,6 +6,7 @@ import secrets
 import shutil
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
 from typing import BinaryIO, TypeAlias
 
@@ -93,6 +94,17 @@ def check_writable(path: PathLike) -> Path:
     if not os.access(nearest, os.W_OK):
         raise file_error(path, _("cannot be written: {place} is read-only.", place=nearest))
     return target
+
+
+def fresh_paths(folder: PathLike, names: Collection[str]) -> list[Path]:
+    """Paths for these names that are not taken: `drive.gif`, or else `drive-2.gif`, and so on."""
+    for number in count(1):
+        ending = f"-{number}" if number > 1 else ""
+        paths = [as_path(folder) / f"{name.stem}{ending}{name.suffix}" for name in map(Path, names)]
+        if not any(map(os.path.lexists, paths)):
+            break
+    check_writable(paths[0])
+    return paths
 
 
 @contextmanager

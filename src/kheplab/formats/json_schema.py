@@ -1,4 +1,4 @@
-"""What kheplab's own JSON files hold. A change here needs a new VERSION and a migration."""
+"""What kheplab's own JSON files hold. Any change but a new optional key needs a new VERSION."""
 
 from typing import Annotated, Literal
 
@@ -69,6 +69,9 @@ class LinksEntry(Entry):
     weights: list[float]
     delayed: list[bool] | bool = False
     fixed: list[bool] | bool = False
+    groups: list[int] | int = 0
+    low: list[float | None] | None = None  # null for no limit
+    high: list[float | None] | None = None
 
 
 class NetworkEntry(Entry):
@@ -76,6 +79,35 @@ class NetworkEntry(Entry):
     functions: list[str]
     outputs: list[int]
     links: LinksEntry
+    delayed_nodes: list[int] = []
+    like_tlearn: bool = False
+
+
+class FieldEntry(Entry):
+    name: str
+    places: list[int]
+    codes: dict[str, list[float]] | list[str] | None = None  # a list for one unit to each label
+    offset: float = 0
+    scale: float = 1
+
+
+class TrainingEntry(Entry):
+    sweeps: int = Field(ge=0, le=10**18)
+    converged: bool
+    settings: dict[str, str | bool | int | float | None]
+    log_sweeps: list[Annotated[int, Field(ge=1, le=10**18)]]
+    error_log: list[float]
+    validation_log: list[float | None] | None = None
+    best_weights: list[float] | None = None
+    memory: dict[str, str] = {}  # little-endian float32, through Base64
+
+
+class ModelEntry(Entry):
+    source: str | None = None
+    inputs: list[FieldEntry] = []
+    outputs: list[FieldEntry] = []
+    network: NetworkEntry
+    training: TrainingEntry
 
 
 class ScalingEntry(Entry):
@@ -99,3 +131,11 @@ class ControllerEntry(Entry):
     scaling: ScalingEntry
     wheels: Annotated[ProportionalEntry | TwoLevelEntry, Field(discriminator="kind")]
     network: NetworkEntry
+
+
+FORMATS: dict[type[Entry], str] = {
+    WorldEntry: "kheplab-world",
+    NetworkEntry: "kheplab-network",
+    ModelEntry: "kheplab-model",
+    ControllerEntry: "kheplab-controller",
+}

@@ -1,9 +1,7 @@
 """The classic recipe from end to end: teach, score, drive, and draw it all."""
 
-import os
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,10 +10,11 @@ from kheplab.control.run import drive
 from kheplab.control.scores import Scores
 from kheplab.errors import Interrupted
 from kheplab.formats.by_name import save
-from kheplab.formats.files import as_path, check_writable
+from kheplab.formats.files import fresh_paths
 from kheplab.i18n import _
 from kheplab.lab.recipe import Taught, teach
-from kheplab.plots.figures import lesson_figure, save_figure
+from kheplab.plots.figures import save_figure
+from kheplab.plots.lesson import lesson_figure
 from kheplab.plots.video import save_video
 from kheplab.robot.world import World
 from kheplab.work import Progress
@@ -31,15 +30,9 @@ class DemoFiles(NamedTuple):
 
     @classmethod
     def new_in(cls, folder: Path) -> "DemoFiles":
-        """Names that are not taken: a second demo writes `drive-2.gif`, and so on."""
-        names = ("controller{}.json", "patterns{}.csv", "figure{}.png", "drive{}.gif")
-        for number in count(1):
-            ending = f"-{number}" if number > 1 else ""
-            files = cls(*(as_path(folder) / name.format(ending) for name in names))
-            if not any(map(os.path.lexists, files)):
-                break
-        check_writable(files.controller)
-        return files
+        return cls(
+            *fresh_paths(folder, ["controller.json", "patterns.csv", "figure.png", "drive.gif"])
+        )
 
 
 @dataclass(frozen=True)

@@ -13,10 +13,12 @@ from kheplab.control.wheels import Proportional, TwoLevel
 from kheplab.errors import DivergedError, Interrupted
 from kheplab.i18n import _
 from kheplab.network.network import Network
-from kheplab.network.training import MOST_LOG_POINTS, TrainingResult, train
+from kheplab.network.result import TrainingResult
+from kheplab.network.training import train
 from kheplab.work import Progress
 
 MOST_SWEEPS, MOST_PASSES = 1_000_000, 1_000  # by default it gives up after the longer of these
+MOST_LOG_POINTS = 1_000_000
 
 FORWARD, TURN_LEFT, TURN_RIGHT = (0.9, 0.9), (0.1, 0.9), (0.9, 0.1)
 

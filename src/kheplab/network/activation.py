@@ -11,11 +11,12 @@ FUNCTIONS = ("logistic", "bipolar", "linear", "binary", "clipped")
 LOGISTIC, BIPOLAR, LINEAR, BINARY, CLIPPED = range(len(FUNCTIONS))
 
 NET_LIMIT = 30.0  # past this a logistic is within 1e-13 of its bound
+TLEARN_NET_LIMIT = 10.0
 LN_2 = math.log(2)
 
 
 @helper
-def activate(function: int, net: Vector) -> Vector:
+def activate(function: int, net: Vector, limit: np.float32) -> Vector:
     """A node's activity, from the weighted sum of what it receives."""
     if function == LINEAR:
         return net
@@ -23,7 +24,7 @@ def activate(function: int, net: Vector) -> Vector:
         return np.where(net > 0, 1, full_like(net, -1))
     if function == CLIPPED:
         return np.minimum(np.maximum(net, 0), 1)
-    logistic = 1 / (1 + exp(0 - np.minimum(np.maximum(net, -NET_LIMIT), NET_LIMIT)))
+    logistic = 1 / (1 + exp(0 - np.minimum(np.maximum(net, -limit), limit)))
     return logistic if function == LOGISTIC else 2 * logistic - 1
 
 

@@ -3,11 +3,11 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from kheplab.jit import helper, kernel
+from kheplab.jit import Record, helper, kernel
 from kheplab.network.activation import activate
 from kheplab.network.plan import Plan
 from kheplab.network.rows import Rows, fill, read, read_tile, tile_height, write
-from kheplab.simd import full_like
+from kheplab.simd import Vector, full_like
 
 FIRST_INPUT_ROW = 1
 
@@ -15,15 +15,40 @@ FIRST_INPUT_ROW = 1
 @helper
 def forward(plan: Plan, weights: Rows, activity: Rows) -> None:
     """Compute every node from the inputs already in `activity`."""
-    height = tile_height(weights)
     for tile in plan.tiles:
-        net = full_like(read_tile(activity, tile.row), 0)
-        for index in range(tile.first_span, tile.end_span):
-            span = plan.spans[index]
-            for sender in range(span.senders):
-                weight = read_tile(weights, span.weight_row + sender * height)
-                net += weight * read(activity, span.sender_row + sender)
-        write(activity, tile.row, activate(tile.function, net))
+        write(activity, tile.row, respond(plan, tile, weights, activity))
+
+
+@helper
+def respond(plan: Plan, tile: Record, weights: Rows, sent: Rows) -> Vector:
+    """The activity of a tile's nodes, from what the other units have `sent`."""
+    net = full_like(read_tile(sent, tile.row), 0)
+    for index in range(tile.first_span, tile.end_span):
+        span = plan.spans[index]
+        for sender in range(span.senders):
+            weight = read_tile(weights, span.weight_row + sender * tile_height(weights))
+            net += weight * read(sent, span.sender_row + sender)
+    return activate(tile.function, net, plan.net_limit)
+
+
+@helper
+def forced_forward(plan: Plan, weights: Rows, activity: Rows, sent: Rows, wanted: Rows) -> None:
+    """Teacher forcing: an output that has a target sends that, and not its own activity."""
+    remember(plan, sent)
+    for row in range(plan.tiles[0].row):
+        write(sent, row, read(activity, row))
+    for row in plan.output_rows:  # a delayed node's is read before its tile is computed
+        write(sent, row, target_or(read(wanted, row), read(sent, row)))
+    for tile in plan.tiles:
+        own = respond(plan, tile, weights, sent)
+        write(activity, tile.row, own)
+        write(sent, tile.row, target_or(read_tile(wanted, tile.row), own))
+
+
+@helper
+def target_or(target: Vector, otherwise: Vector) -> Vector:
+    """A node with no target has NaN in its place, the one value that is not equal to itself."""
+    return np.where(target == target, target, otherwise)
 
 
 @helper
@@ -34,14 +59,17 @@ def remember(plan: Plan, activity: Rows) -> None:
 
 
 @helper
-def present(
-    plan: Plan, weights: Rows, activity: Rows, inputs: NDArray[np.float32], pattern: int
-) -> None:
-    """One whole step on a row of `inputs`."""
-    remember(plan, activity)
+def forget(plan: Plan, activity: Rows) -> None:
+    """Bring a recurrent network to rest."""
+    for row in range(0, plan.memory_row, tile_height(activity)):
+        write(activity, row, full_like(read_tile(activity, row), 0))
+    fill(activity, 0, 1)  # the bias
+
+
+@helper
+def set_inputs(activity: Rows, inputs: NDArray[np.float32], row: int, blank: bool) -> None:
     for column in range(inputs.shape[1]):
-        fill(activity, FIRST_INPUT_ROW + column, inputs[pattern, column])
-    forward(plan, weights, activity)
+        fill(activity, FIRST_INPUT_ROW + column, np.float32(0) if blank else inputs[row, column])
 
 
 @kernel
@@ -54,6 +82,8 @@ def answer(
 ) -> None:
     """Fill a row of `outputs` for each row of `inputs`, with one network."""
     for pattern in range(len(inputs)):
-        present(plan, weights, activity, inputs, pattern)
+        remember(plan, activity)
+        set_inputs(activity, inputs, pattern, False)
+        forward(plan, weights, activity)
         for column, row in enumerate(plan.output_rows):
             outputs[pattern, column] = activity[row]

@@ -1,15 +1,19 @@
 """The one network type: a topology and a weight for each of its links."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from kheplab.checks import finite_array, instance, random_seed
+from kheplab.checks import finite_array, indices, instance, random_seed
 from kheplab.errors import InputError
 from kheplab.frozen import Frozen
 from kheplab.i18n import _
 from kheplab.network.forward import answer
 from kheplab.network.patterns import Patterns
 from kheplab.network.plan import layout_of
+from kheplab.network.settings import Settings
+from kheplab.network.sweeper import Sweeper
 from kheplab.network.topology import Topology
 from kheplab.work import SLICE_COST
 
@@ -32,11 +36,21 @@ class Network(Frozen):
         weight_range: tuple[float, float] = (-1, 1),
     ) -> "Network":
         """Fully connected layers with random weights: `layered(8, 5, 2)` has 5 hidden nodes."""
-        topology = Topology.layered(sizes, hidden, output)
+        return cls.random(Topology.layered(sizes, hidden, output), seed, weight_range)
+
+    @classmethod
+    def random(
+        cls,
+        topology: Topology,
+        seed: int | None = None,
+        weight_range: tuple[float, float] = (-1, 1),
+    ) -> "Network":
+        """Uniform random weights, then held to the topology's groups and limits."""
+        instance("topology", topology, Topology)
         bounds = finite_array("weight_range", weight_range, (2,), np.float32)
         low, high = sorted(bounds.tolist())
         weights = np.random.default_rng(random_seed(seed)).uniform(low, high, topology.links)
-        return cls(topology, weights)
+        return cls(topology, topology.constrained(weights))
 
     def with_weights(self, weights: ArrayLike) -> "Network":
         return Network(self.topology, weights)
@@ -58,25 +72,42 @@ class Network(Frozen):
             answer(layout.plan, weights, activity, rows[part], outputs[part])
         return outputs
 
+    def probe(
+        self, patterns: Patterns, units: ArrayLike | None = None, **settings: Any
+    ) -> NDArray[np.float32]:
+        """The activity of `units`, by default the outputs, at the end of each pattern's sweep.
+
+        The network starts at rest and learns nothing. `settings`, such as `ticks`, are `train`'s.
+        """
+        self.check_fit(patterns)
+        topology, testing = self.topology, Settings().changed(**settings).for_testing()
+        units = indices(
+            "units", topology.outputs if units is None else units, 0, topology.units - 1
+        )
+        sweeper = Sweeper(
+            topology, self.weights[np.newaxis], patterns, testing,
+            log_every=len(patterns), entries=1, watch=units,
+        )  # fmt: skip
+        return np.concatenate([watched[:, -1] for watched in sweeper.slices(len(patterns))])
+
     def errors(self, patterns: Patterns) -> NDArray[np.float32]:
         """The error of each pattern: half the sum of its outputs' squared errors."""
-        self.check_fit(patterns)
-        misses = patterns.targets - self.predict(patterns.inputs)
-        return np.asarray(np.sum(misses * misses, axis=1) / 2)
+        misses = self.probe(patterns) - patterns.targets
+        return np.asarray(np.nansum(misses * misses, axis=1) / 2)
 
     def check_fit(self, patterns: Patterns) -> None:
         """Raise an error unless the patterns have this network's numbers of inputs and outputs."""
         instance("patterns", patterns, Patterns)
         inputs, outputs = self.topology.inputs, len(self.topology.outputs)
-        if (patterns.inputs.shape[1], patterns.targets.shape[1]) != (inputs, outputs):
+        if patterns.widths != (inputs, outputs):
             raise InputError(
                 _(
                     "The network has {inputs} inputs and {outputs} outputs, but the patterns have "
                     "inputs of shape {input_shape} and targets of shape {target_shape}.",
                     inputs=inputs,
                     outputs=outputs,
-                    input_shape=patterns.inputs.shape,
-                    target_shape=patterns.targets.shape,
+                    input_shape=(len(patterns), patterns.widths[0]),
+                    target_shape=(len(patterns), patterns.widths[1]),
                 )
             )
 

@@ -12,39 +12,45 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kheplab.jit import aligned_zeros
-from kheplab.network.activation import FUNCTIONS
+from kheplab.network.activation import FUNCTIONS, NET_LIMIT, TLEARN_NET_LIMIT
 from kheplab.network.rows import LANES, TILE, Rows, by_lane
 from kheplab.network.topology import BIAS, Topology
 
 TILE_FIELDS = np.dtype(
-    [(name, np.int64) for name in ("row", "nodes", "function", "first_span", "end_span")]
+    [(name, np.int64) for name in ("row", "nodes", "function", "first_span", "end_span", "errs")]
 )
 SPAN_FIELDS = np.dtype(
-    [(name, np.int64) for name in ("sender_row", "senders", "weight_row", "passes_error")]
+    [(name, np.int64) for name in ("sender_row", "senders", "weight_row", "error_row", "learns")]
 )
+NO_ERROR = 0  # the `error_row` of a span that passes none back
 
 
 class Plan(NamedTuple):
     """What a kernel knows about a network's shape.
 
     Activity has a row for the bias, one for each input, then the tiles. A recurrent network has
-    all of those again from `memory_row` on, holding the previous step.
+    all of those again from `memory_row` on, holding the previous step. When it is unfolded in time,
+    each older copy of the network follows `copy_rows` further on.
     """
 
     tiles: NDArray[Any]
     spans: NDArray[Any]
     output_rows: NDArray[np.int64]
-    memory_row: int  # 0 when there is no delayed link
+    memory_row: int  # 0 when nothing is delayed
+    copy_rows: int
+    net_limit: np.float32
 
 
 class Layout:
     """A plan for one network or for LANES side by side, and the arrays that go with it."""
 
-    def __init__(self, topology: Topology, side_by_side: bool) -> None:
+    def __init__(self, topology: Topology, side_by_side: bool, unfold: bool, forced: bool) -> None:
         height = 1 if side_by_side else TILE
         self._lanes = (LANES,) if side_by_side else ()
+        unfolded = topology.unfolded & unfold
+        passes_error = _passes_error(topology, unfold, forced)
 
-        first_nodes = _first_nodes(topology, height)
+        first_nodes = _first_nodes(topology, height, ~topology.delayed | (passes_error & ~unfolded))
         tiles = np.zeros(len(first_nodes), TILE_FIELDS)
         inputs_end = -(-topology.first_node // height) * height
         tiles["row"] = inputs_end + height * np.arange(len(tiles))
@@ -52,22 +58,31 @@ class Layout:
         tiles["function"] = [FUNCTIONS.index(topology.functions[node]) for node in first_nodes]
         tile_of = np.repeat(np.arange(len(tiles)), tiles["nodes"])
         place_in_tile = np.arange(topology.nodes) - first_nodes[tile_of]
-        unit_rows = np.r_[: topology.first_node, tiles["row"][tile_of] + place_in_tile]
         rows = inputs_end + height * len(tiles)
-        self._activity_rows = 2 * rows if topology.recurrent else rows
+        copy_rows = 2 * rows if topology.recurrent else rows
+        self.unit_rows = np.r_[: topology.first_node, tiles["row"][tile_of] + place_in_tile]
+        self.shown_rows = self.unit_rows.copy()
+        self.shown_rows[topology.delayed_nodes] += rows
+
+        nodes = topology.receivers - topology.first_node
+        present_rows = self.unit_rows[topology.senders]
+        self.sender_rows = present_rows + np.where(unfolded, copy_rows, rows * topology.delayed)
+        error_rows = np.where(passes_error, present_rows + copy_rows * unfolded, NO_ERROR)
+        erring_nodes = np.r_[topology.outputs, topology.senders[passes_error]] - topology.first_node
+        tiles["errs"][tile_of[erring_nodes]] = True
 
         # A column is the weights from one sender into one tile.
-        nodes = topology.receivers - topology.first_node
-        sender_rows = unit_rows[topology.senders] + rows * topology.delayed
-        columns, column_of = np.unique(tile_of[nodes] * 2 * rows + sender_rows, return_inverse=True)
-        column_tiles, column_senders = np.divmod(columns, 2 * rows)
-        self._link_rows = column_of * height + place_in_tile[nodes]
+        keys = tile_of[nodes] * 2 * copy_rows + self.sender_rows
+        columns, column_of = np.unique(keys, return_inverse=True)
+        column_tiles, column_senders = np.divmod(columns, 2 * copy_rows)
+        self.link_rows = column_of * height + place_in_tile[nodes]
         self._weight_rows = len(columns) * height
         learns = np.zeros((len(columns), height), bool)
-        learns.flat[self._link_rows] = ~topology.fixed
-        passes_error = (column_senders >= inputs_end) & (column_senders < rows)
+        learns.flat[self.link_rows] = ~topology.fixed
+        column_errors = np.zeros(len(columns), np.int64)
+        column_errors[column_of] = error_rows
 
-        traits = np.column_stack([learns, passes_error])
+        traits = np.column_stack([learns, column_errors == NO_ERROR])
         starts_span = np.ones(len(columns), bool)
         starts_span[1:] = (np.diff(columns) != 1) | (np.diff(column_tiles) != 0)
         starts_span[1:] |= (traits[1:] != traits[:-1]).any(axis=1)
@@ -76,20 +91,23 @@ class Layout:
         spans["sender_row"] = column_senders[first_columns]
         spans["senders"] = np.diff(first_columns, append=len(columns))
         spans["weight_row"] = first_columns * height
-        spans["passes_error"] = passes_error[first_columns]
+        spans["error_row"] = column_errors[first_columns]
+        spans["learns"] = learns[first_columns].any(axis=1)
         span_bounds = np.searchsorted(column_tiles[first_columns], np.arange(len(tiles) + 1))
         tiles["first_span"], tiles["end_span"] = span_bounds[:-1], span_bounds[1:]
 
         self._learns = learns[first_columns].ravel()
-        self.plan = Plan(tiles, spans, unit_rows[topology.outputs], rows * topology.recurrent)
+        net_limit = np.float32(TLEARN_NET_LIMIT if topology.like_tlearn else NET_LIMIT)
+        output_rows = self.shown_rows[topology.outputs]
+        self.plan = Plan(tiles, spans, output_rows, copy_rows - rows, copy_rows, net_limit)
         self.cost = len(columns) + 10 * len(tiles) + topology.inputs  # of a step, in about ns
 
     def zeros(self, rows: int, dtype: type = np.float32) -> Rows:
         return aligned_zeros((rows, *self._lanes), dtype)
 
-    def resting_activity(self) -> Rows:
-        activity = self.zeros(self._activity_rows)
-        activity[BIAS] = 1
+    def resting_activity(self, copies: int = 1) -> Rows:
+        activity = self.zeros(copies * self.plan.copy_rows)
+        activity[BIAS :: self.plan.copy_rows] = 1
         return activity
 
     def learning_rates(self, rate: float) -> Rows:
@@ -101,32 +119,46 @@ class Layout:
     def pack(self, weights: NDArray[np.float32]) -> Rows:
         """Weights of shape (networks, links) as kernels want them. Spare lanes hold zeros."""
         packed = self.zeros(self._weight_rows)
-        by_lane(packed)[self._link_rows, : len(weights)] = weights.T
+        by_lane(packed)[self.link_rows, : len(weights)] = weights.T
         return packed
 
     def unpack(self, packed: Rows) -> NDArray[np.float32]:
         """The weights of every lane, shape (lanes, links)."""
-        return by_lane(packed)[self._link_rows].T
+        return by_lane(packed)[self.link_rows].T
 
 
-_layouts: WeakKeyDictionary[Topology, dict[bool, Layout]] = WeakKeyDictionary()
+_layouts: WeakKeyDictionary[Topology, dict[tuple[bool, ...], Layout]] = WeakKeyDictionary()
 
 
-def layout_of(topology: Topology, *, side_by_side: bool) -> Layout:
-    layouts = _layouts.setdefault(topology, {})
-    if side_by_side not in layouts:
-        layouts[side_by_side] = Layout(topology, side_by_side)
-    return layouts[side_by_side]
+def layout_of(
+    topology: Topology, *, side_by_side: bool, unfold: bool = False, forced: bool = False
+) -> Layout:
+    layouts, kind = _layouts.setdefault(topology, {}), (side_by_side, unfold, forced)
+    if kind not in layouts:
+        layouts[kind] = Layout(topology, *kind)
+    return layouts[kind]
 
 
-def _first_nodes(topology: Topology, height: int) -> NDArray[np.int64]:
-    """Where each tile starts. Its nodes share a function and do not wait for one another."""
+def _passes_error(topology: Topology, unfold: bool, forced: bool) -> NDArray[np.bool_]:
+    """Which links pass error back to their senders."""
+    passes: NDArray[np.bool_] = ~topology.delayed
+    if unfold:
+        passes |= topology.unfolded
+    elif topology.like_tlearn:  # it blames an earlier node's present activity for its last one
+        passes |= topology.senders < topology.receivers
+    if forced or topology.like_tlearn:
+        passes &= ~np.isin(topology.senders, topology.outputs)
+    passes &= topology.senders >= topology.first_node
+    return passes
+
+
+def _first_nodes(topology: Topology, height: int, waits: NDArray[np.bool_]) -> NDArray[np.int64]:
+    """Where each tile starts. Its nodes share a function, and no link between them `waits`."""
     last_awaited = np.full(topology.nodes, -1)
-    now = ~topology.delayed
     np.maximum.at(
         last_awaited,
-        topology.receivers[now] - topology.first_node,
-        topology.senders[now] - topology.first_node,
+        topology.receivers[waits] - topology.first_node,
+        topology.senders[waits] - topology.first_node,
     )
     firsts = [0]
     for node, function in enumerate(topology.functions):

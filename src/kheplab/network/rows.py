@@ -42,7 +42,7 @@ def write(rows: Rows, row: int, values: Vector) -> None:
 
 
 @helper
-def fill(rows: Rows, row: int, value: float) -> None:
+def fill(rows: Rows, row: int, value: float | np.float32) -> None:
     """Give a row one value in every network."""
     write(rows, row, full_like(read(rows, row), value))
 

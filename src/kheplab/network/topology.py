@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from kheplab.checks import finite_array, one_of, whole_number
+from kheplab.checks import finite_array, float_array, indices, one_of, whole_number
 from kheplab.errors import InputError
 from kheplab.frozen import Frozen
 from kheplab.i18n import _
@@ -24,7 +24,12 @@ class Topology(Frozen):
 
     Nodes are computed in order, each with one of `functions`. Link k runs from unit `senders[k]`
     to unit `receivers[k]`. A `delayed` link reads its sender's activity of the previous step, as a
-    link from the same or a later node always does. Learning leaves a `fixed` link alone.
+    link from the same or a later node always does. Learning leaves a `fixed` link alone, keeps a
+    weight between `low` and `high`, and gives the links of a group (1, 2, ...) their mean weight.
+    The activity of `delayed_nodes` is seen one step late.
+
+    `like_tlearn` brings in tlearn's quirks: net input is clipped to ±10, an output takes no error
+    from the nodes that it feeds, and only links marked `delayed` are unfolded in time.
     """
 
     def __init__(
@@ -37,20 +42,41 @@ class Topology(Frozen):
         *,
         delayed: ArrayLike = False,
         fixed: ArrayLike = False,
+        groups: ArrayLike = 0,
+        low: ArrayLike = -np.inf,
+        high: ArrayLike = np.inf,
+        delayed_nodes: ArrayLike = (),
+        like_tlearn: bool = False,
     ) -> None:
         self.inputs = whole_number("inputs", inputs, 0, MOST_UNITS)
         self.nodes = whole_number(_("the number of nodes"), len(functions), 1, MOST_UNITS)
         self.functions = tuple(one_of("function", name, FUNCTIONS) for name in functions)
         self.first_node = 1 + self.inputs
         self.units = self.first_node + self.nodes
-        self.outputs = self._units("outputs", outputs, "outputs", self.first_node)
-        self.senders = self._units("senders", senders, "links", BIAS)
+        last = self.units - 1
+        self.outputs = indices("outputs", outputs, self.first_node, last)
+        self.senders = indices("senders", senders, BIAS, last)
         self.links = whole_number(_("the number of links"), len(self.senders), 0, MOST_LINKS)
-        self.receivers = self._units("receivers", receivers, self.links, self.first_node)
+        self.receivers = indices("receivers", receivers, self.first_node, last)
+        float_array("receivers", self.receivers, (self.links,), np.float32)
+        self.delayed_nodes = np.unique(
+            indices("delayed_nodes", delayed_nodes, self.first_node, last)
+        )
+        self.like_tlearn = bool(like_tlearn)
+        marked = self._for_each_link("delayed", delayed, bool) & (self.senders != BIAS)
         backward = self.senders >= self.receivers
-        self.delayed = (self._flags("delayed", delayed) | backward) & (self.senders != BIAS)
-        self.fixed = self._flags("fixed", fixed)
+        self.delayed = marked | backward | np.isin(self.senders, self.delayed_nodes)
+        self.unfolded = marked if like_tlearn else self.delayed
+        self.fixed = self._for_each_link("fixed", fixed, bool)
+        self.groups = self._for_each_link("groups", groups, np.int64)
+        self.low = self._for_each_link("low", low, np.float32, infinite=True)
+        self.high = self._for_each_link("high", high, np.float32, infinite=True)
 
+        self.limited = np.flatnonzero(np.isfinite(self.low) | np.isfinite(self.high))
+        self.grouped = np.flatnonzero(self.groups)
+
+        if not ((self.low <= self.high) & (self.low < np.inf) & (self.high > -np.inf)).all():
+            raise InputError(_("A link's low limit must be a number no greater than its high one."))
         if not len(self.outputs) or len(np.unique(self.outputs)) < len(self.outputs):
             raise InputError(_("outputs must name at least one node, and each only once."))
         pairs = np.sort((self.receivers * self.units + self.senders) * 2 + self.delayed)
@@ -73,12 +99,41 @@ class Topology(Frozen):
     @property
     def recurrent(self) -> bool:
         """Whether the outputs depend on earlier steps."""
-        return bool(self.delayed.any())
+        return bool(self.delayed.any() or len(self.delayed_nodes))
+
+    @property
+    def hidden(self) -> NDArray[np.int64]:
+        """The nodes that are neither outputs nor context."""
+        others = np.union1d(self.outputs, self.context)
+        return np.setdiff1d(np.arange(self.first_node, self.units), others)
+
+    @property
+    def context(self) -> NDArray[np.int64]:
+        """The nodes that only hold a copy of other nodes for the next step."""
+        copies = self.receivers[self.fixed & (self.senders >= self.first_node)]
+        learning = self.receivers[~self.fixed & (self.senders != BIAS)]
+        others = np.r_[self.outputs, learning, self.senders[~self.delayed]]
+        return np.setdiff1d(copies, others)
+
+    def constrained(self, weights: NDArray[Any]) -> NDArray[Any]:
+        """`weights` with each group at its mean, and then every link within its limits."""
+        if len(self.grouped):
+            group_of = np.unique(self.groups, return_inverse=True)[1]
+            means = np.bincount(group_of, weights) / np.bincount(group_of)
+            weights = np.where(self.groups != 0, means[group_of], weights)
+        return np.clip(weights, self.low, self.high) if len(self.limited) else weights
+
+    def name(self, unit: int) -> str:
+        """A unit as tlearn writes it: 0 for the bias, i1 for the first input, 1 for a node."""
+        if unit < self.first_node:
+            return f"i{unit}" if unit else "0"
+        return str(unit - self.inputs)
 
     def __eq__(self, other: object) -> bool:
         return self is other or (
             isinstance(other, Topology)
             and (self.inputs, self.functions) == (other.inputs, other.functions)
+            and self.like_tlearn == other.like_tlearn
             and all(map(np.array_equal, self._arrays(), other._arrays()))
         )
 
@@ -92,18 +147,17 @@ class Topology(Frozen):
         )
 
     def _arrays(self) -> tuple[NDArray[Any], ...]:
-        return self.outputs, self.senders, self.receivers, self.delayed, self.fixed
+        links = self.senders, self.receivers, self.unfolded, self.fixed, self.groups
+        return self.outputs, self.delayed_nodes, *links, self.low, self.high
 
-    def _units(self, name: str, units: ArrayLike, count: int | str, low: int) -> NDArray[np.int64]:
-        numbers = finite_array(name, units, (count,), np.float64)
-        for wrong in numbers[(numbers < low) | (numbers >= self.units) | (numbers % 1 != 0)][:1]:
-            whole_number(_("each of {name}", name=name), wrong, low, self.units - 1)
-        return numbers.astype(np.int64)
-
-    def _flags(self, name: str, flags: ArrayLike) -> NDArray[np.bool_]:
-        if np.isscalar(flags):
-            return np.full(self.links, bool(flags))
-        return finite_array(name, flags, (self.links,), np.float32).astype(bool)
+    def _for_each_link(
+        self, name: str, values: ArrayLike, dtype: type, infinite: bool = False
+    ) -> NDArray[Any]:
+        """A single value stands for every link, and takes no memory."""
+        shape = () if np.isscalar(values) else (self.links,)
+        checked = (float_array if infinite else finite_array)(name, values, shape, np.float64)
+        with np.errstate(over="ignore", invalid="ignore"):
+            return np.broadcast_to(checked.astype(dtype), self.links)
 
 
 @lru_cache(maxsize=8)  # so that a thousand seeds of one shape share their wiring and its plan

@@ -15,3 +15,17 @@ SIGNAL = NEGATIVE = "#ee7712"
 CONTACT = "#d7191c"
 
 SOLID = (PAPER, FLOOR, WALL, CORK, LAMP, INK, MUTED, FAINT, BODY, TRAIL, SIGNAL, CONTACT)
+
+# For classes: Okabe and Ito's colours, then three more.
+CLASSES = (
+    "#0072b2",
+    "#e69f00",
+    "#009e73",
+    "#cc79a7",
+    "#d55e00",
+    "#56b4e9",
+    INK,
+    "#8c6d31",
+    "#7b3294",
+    "#999999",
+)

@@ -1,0 +1,219 @@
+"""`kheplab train`."""
+
+import re
+import shlex
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+import kheplab as kl
+from kheplab import defaults
+from kheplab.cli.options import AsJson, CodesFile, Resets, Targets, listed
+from kheplab.cli.output import figure_or_dash, print_json, print_table, progress_bar, say
+from kheplab.console import warn
+from kheplab.i18n import _
+
+if TYPE_CHECKING:
+    from kheplab.lab.course import Course
+
+MOST_ROWS = 40
+
+
+def _in(panel: str, text: str, *names: str, **more: Any) -> Any:
+    return Option(*names, help=text, rich_help_panel=panel, show_default=False, **more)
+
+
+TABLE, RUN, LEARNING, TIME = _("Tables"), _("The run"), _("Learning"), _("Sequences")
+
+
+def train(
+    source: Annotated[
+        str, Argument(help=_("A tlearn project, a .csv file, or a name from `kheplab examples`."))
+    ],
+    out: Annotated[
+        Path | None,
+        Option("--out", "-o", help=_("The .json or .wts file to write; by default a new one.")),
+    ] = None,
+    target: Targets = None,
+    hidden: Annotated[
+        str | None,
+        _in(
+            TABLE,
+            _(
+                "Hidden nodes: 6, or 6,4 for two layers, or 0. By default {n}.",
+                n=defaults.TABLE_HIDDEN,
+            ),
+        ),
+    ] = None,
+    classes: Annotated[
+        list[str] | None, _in(TABLE, _("A column whose numbers stand for classes."))
+    ] = None,
+    ignore: Annotated[list[str] | None, _in(TABLE, _("A column to leave out."))] = None,
+    sweeps: Annotated[
+        int | None, _in(RUN, _("Patterns to present in all; by default 50,000 or 100 passes."))
+    ] = None,
+    seed: Annotated[
+        int, Option(help=_("The same seed gives the same result."), rich_help_panel=RUN)
+    ] = 1,
+    seeds: Annotated[
+        int, _in(RUN, _("Train this many networks, from --seed on, each to its own file."))
+    ] = 1,
+    validation: Annotated[
+        str | None, _in(RUN, _("Patterns to watch but not learn: a file, or a share such as 0.2."))
+    ] = None,
+    checkpoint_every: Annotated[int | None, _in(RUN, _("Save after every so many sweeps."))] = None,
+    resume: Annotated[
+        bool, _in(RUN, _("Go on exactly from where the -o file stopped."), "--resume")
+    ] = False,
+    weights: Annotated[Path | None, _in(RUN, _("Start from the weights in this file."))] = None,
+    log_every: Annotated[int | None, _in(RUN, _("Sweeps in an entry of the error log."))] = None,
+    stop_below: Annotated[
+        float | None, _in(RUN, _("Stop at an entry whose RMS error is below this."))
+    ] = None,
+    tolerance: Annotated[
+        float | None, _in(RUN, _("Stop once every pattern's error is below this."))
+    ] = None,
+    threads: Annotated[int | None, _in(RUN, _("By default, all the cores."))] = None,
+    rate: Annotated[
+        float | None,
+        _in(LEARNING, _("The learning rate; by default {n}.", n=defaults.TRAINING_RATE)),
+    ] = None,
+    momentum: Annotated[
+        float | None, _in(LEARNING, _("By default {n}.", n=defaults.MOMENTUM))
+    ] = None,
+    order: Annotated[
+        str | None, _in(LEARNING, _("sequential (for projects), shuffled (for tables) or random."))
+    ] = None,
+    loss: Annotated[str | None, _in(LEARNING, _("squared or cross-entropy."))] = None,
+    update_every: Annotated[
+        int | None, _in(LEARNING, _("Sweeps between changes of the weights."))
+    ] = None,
+    rule: Annotated[str | None, _in(TIME, _("backprop, rtrl or bptt."))] = None,
+    copies: Annotated[int | None, _in(TIME, _("Copies of the network for BPTT."))] = None,
+    ticks: Annotated[int | None, _in(TIME, _("Steps on each pattern."))] = None,
+    blank_inputs: Annotated[
+        bool, _in(TIME, _("No inputs after the first tick."), "--blank-inputs")
+    ] = False,
+    blank_targets: Annotated[
+        bool, _in(TIME, _("No targets after the first tick."), "--blank-targets")
+    ] = False,
+    teacher_forcing: Annotated[
+        bool, _in(TIME, _("Outputs send their targets."), "--teacher-forcing")
+    ] = False,
+    reset: Resets = None,
+    codes: CodesFile = None,
+    as_json: AsJson = False,
+) -> None:
+    given = locals()
+    from kheplab.lab.course import Course, CourseOptions
+
+    names = vars(kl.Settings()).keys() - {"seed", "measure"}
+    settings = {
+        name: given[name] for name in names if given[name] is not None and given[name] is not False
+    }
+    if copies is not None:
+        settings.setdefault("rule", "bptt" if copies > 1 else "backprop")
+    course = Course(
+        CourseOptions(
+            source, out, listed(target), listed(classes), listed(ignore), _layers(hidden), codes,
+            reset, validation, seed, seeds, weights, resume, sweeps, settings,
+        )
+    )  # fmt: skip
+    try:
+        with progress_bar() as stage:
+            models = course.run(checkpoint_every, threads, stage(_("Training")))
+    except (kl.Interrupted, kl.DivergedError) as stop:
+        if stop.partial:
+            paths = ", ".join(map(str, stop.partial[:3])) + ", ..." * (len(stop.partial) > 3)
+            warn(_("Stopped. What was learned is in {path}.", path=paths))
+        raise
+
+    rows = [_summary(course, position, model) for position, model in enumerate(models)]
+    if as_json:
+        print_json({"patterns": len(course.patterns), "runs": rows})
+    else:
+        _print_course(course, models[0])
+        _print_runs(rows)
+
+
+def _layers(text: str | None) -> list[int] | None:
+    if text is None:
+        return None
+    if not re.fullmatch(r"\s*\d{1,9}([-, ]+\d{1,9})*\s*", text):
+        raise kl.InputError(_("--hidden takes sizes such as 6 or 6,4, not {value}.", value=text))
+    return [size for size in map(int, re.findall(r"\d+", text)) if size]
+
+
+def _summary(course: "Course", position: int, model: "kl.Model") -> dict[str, Any]:
+    training, report = model.training, kl.verify(model, course.patterns)
+    row: dict[str, Any] = {
+        "seed": course.seeds[position],
+        "sweeps": training.sweeps,
+        "converged": training.converged,
+    }
+    row |= {"rms": report.rms, "accuracy": report.accuracy}
+    if course.validation:
+        report = kl.verify(model, course.validation)
+        row |= {"validation_rms": report.rms, "validation_accuracy": report.accuracy}
+        row["best_sweeps"] = training.best_sweeps
+    return row | {"file": course.paths[position]}
+
+
+def _print_course(course: "Course", model: "kl.Model") -> None:
+    topology, settings = model.network.topology, model.training.settings
+    counts = {"inputs": topology.inputs, "nodes": topology.nodes, "links": topology.links}
+    say(_("Inputs: {inputs:,}, nodes: {nodes:,}, links: {links:,}", **counts))
+    counts = {
+        "a": len(course.patterns),
+        "b": len(course.validation or ()),
+        "c": len(course.patterns.resets),
+    }
+    say(_("Patterns: {a:,}, for validation: {b:,}, resets: {c:,}", **counts))
+    say(
+        _(
+            "Rate {rate:g}, momentum {momentum:g}, order {order}, loss {loss}, rule {rule}",
+            **vars(settings),
+        )
+    )
+    if model.fields.inputs:
+        say()
+        sides = zip((_("input"), _("target")), model.fields, strict=True)
+        rows = [[field.name, role, _reading(field)] for role, side in sides for field in side]
+        rows[MOST_ROWS // 2 : -MOST_ROWS // 2] = [["..."]] * (len(rows) > MOST_ROWS)
+        print_table([_("column"), _("role"), _("read as")], rows, words=3)
+    say()
+
+
+def _reading(field: "kl.Field") -> str:
+    if field.codes:
+        return _("{n} classes", n=len(field.codes.labels))
+    return _("a number") if (field.offset, field.scale) == (0, 1) else _("a number, scaled")
+
+
+def _print_runs(rows: list[dict[str, Any]]) -> None:
+    columns = {
+        "seed": (_("seed"), "d"),
+        "sweeps": (_("sweeps"), ","),
+        "rms": (_("RMS error"), ".4f"),
+        "accuracy": (_("right"), ".1%"),
+        "validation_rms": (_("validation RMS"), ".4f"),
+        "validation_accuracy": (_("right"), ".1%"),
+        "best_sweeps": (_("best at"), ","),
+    }
+    columns = {key: column for key, column in columns.items() if rows[0].get(key) is not None}
+    best = sorted(rows, key=lambda row: row.get("validation_rms") or row["rms"] or 0)[:MOST_ROWS]
+    cells = (
+        [row["file"], *(figure_or_dash(row[key], form) for key, (_name, form) in columns.items())]
+        for row in sorted(best, key=lambda row: row["seed"])
+    )
+    print_table([_("file"), *(name for name, _form in columns.values())], cells)
+    if len(rows) > len(best):
+        say(_("These are the best {a} of {b}; --json lists them all.", a=len(best), b=len(rows)))
+    say()
+    say(
+        _(
+            "Next: kheplab test {path}, or kheplab inspect {path}",
+            path=shlex.quote(best[0]["file"].as_posix()),
+        )
+    )

@@ -1,0 +1,65 @@
+"""What all kheplab's JSON files share: a format's name, a version, and a layout for people."""
+
+import json
+from collections import Counter
+from typing import Any, TypeVar
+
+import numpy as np
+import pydantic
+
+from kheplab.checks import shown
+from kheplab.formats.files import PathLike, file_error, write_text
+from kheplab.formats.json_schema import FORMATS, VERSION, Entry
+from kheplab.i18n import _
+
+SomeEntry = TypeVar("SomeEntry", bound=Entry)
+
+
+def write_entry(entry: type[Entry], fields: dict[str, Any], path: PathLike) -> None:
+    write_text(path, _laid_out({"format": FORMATS[entry], "version": VERSION, **fields}) + "\n")
+
+
+def parse_entry(text: str, path: PathLike, *entries: type[SomeEntry]) -> SomeEntry:
+    """The file's content, which may be any of `entries`."""
+    try:
+        fields = json.loads(text, object_pairs_hook=_without_repeats)
+    except (ValueError, RecursionError) as problem:
+        message = _("the JSON is truncated or mistyped: {why}.", why=problem)
+        raise file_error(path, message) from None
+    found = fields.pop("format", None) if isinstance(fields, dict) else None
+    entry = next((entry for entry in entries if FORMATS[entry] == found), entries[0])
+    if found != FORMATS[entry]:
+        message = _('"format" must be "{a}" here, not {b}.', a=FORMATS[entry], b=shown(found))
+        raise file_error(path, message)
+    if (version := fields.pop("version", None)) != VERSION:
+        message = _('"version" must be {a}, not {b}.', a=VERSION, b=shown(version))
+        if isinstance(version, int) and version > VERSION:
+            message += " " + _("This file needs a newer kheplab.")
+        raise file_error(path, message)
+    try:
+        return entry.model_validate(fields)
+    except pydantic.ValidationError as problems:
+        first = problems.errors()[0]
+        place = ".".join(map(str, first["loc"]))
+        message = _("at {place}: {why}.", place=place, why=first["msg"])
+        if first["type"] != "missing":
+            message += " " + _("Found {value}.", value=shown(first["input"]))
+        raise file_error(path, message) from None
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    for key, count in Counter(key for key, _value in pairs).most_common(1):
+        if count > 1:
+            raise ValueError(_('the key "{key}" is there twice', key=key))
+    return dict(pairs)
+
+
+def _laid_out(value: Any, indent: str = "") -> str:
+    """JSON for people to edit: a line for each setting, each object and each list of numbers."""
+    inner = indent + "  "
+    if isinstance(value, dict) and value and not ("kind" in value or "places" in value):
+        lines = (f'{inner}"{key}": {_laid_out(item, inner)}' for key, item in value.items())
+        return "{\n" + ",\n".join(lines) + f"\n{indent}}}"
+    if isinstance(value, list) and value and isinstance(value[0], dict):
+        return "[\n" + ",\n".join(inner + _laid_out(item) for item in value) + f"\n{indent}]"
+    return json.dumps(value, ensure_ascii=False, default=np.generic.item)

@@ -1,0 +1,214 @@
+"""Any table as patterns: some columns are targets, one may hold labels, and the rest are inputs."""
+
+import re
+import warnings
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kheplab.checks import instance, shown, suggestion
+from kheplab.errors import FileError, InputError, Notice
+from kheplab.formats.files import DECIMAL, PathLike, blaming, file_error
+from kheplab.formats.sheets import Sheet, unguarded
+from kheplab.i18n import _
+from kheplab.network.codes import Codes
+from kheplab.network.model import Field, Fields, Model, Table, encode
+from kheplab.network.patterns import Patterns
+
+LABEL_NAMES = ("label", "name", "id", "etiqueta", "nombre")
+NO_VALUE = {"", "?", "na", "n/a", "#n/a", "nan", "null"}
+DONT_CARE = "*"
+FEW_CLASSES = 20
+LARGEST = 1e30
+
+
+def load_table(
+    path: PathLike,
+    targets: str | Iterable[str] = (),
+    *,
+    classes: str | Iterable[str] = (),
+    ignore: str | Iterable[str] = (),
+    like: Model | Table | Fields | None = None,
+    scale: bool = True,
+) -> Table:
+    """Read a CSV file. A column of text, or one named in `classes`, gets a unit for each value.
+
+    Numbers too large for a network are scaled. New data for a trained network must be read `like`
+    its model or its first table, and may then lack the targets.
+    """
+    if like is not None:
+        fields = like.fields if isinstance(like, Model | Table) else like
+        instance("like", fields, Fields)
+        return _Columns(path, [field.name for field in fields.inputs]).table(fields)
+    targets, classes, ignore = (
+        [names] if isinstance(names, str) else [*names] for names in (targets, classes, ignore)
+    )
+    columns = _Columns(path, targets)
+    sheet = columns.sheet
+    for name in (
+        name for name in [*targets, *classes, *ignore] if name.lower() not in sheet.header
+    ):
+        message = _("there is no column {name}.", name=shown(name))
+        raise file_error(path, f"{message} {suggestion(name, sheet.names)}", sheet.header_line)
+    if not targets:
+        message = _(
+            "name the target columns (--target). {choices}", choices=suggestion("", sheet.names)
+        )
+        raise file_error(path, message, sheet.header_line)
+    targets = [sheet.names[place] for place in dict.fromkeys(sheet.places(targets))]
+    no_inputs = {"", *map(str.lower, [*targets, *ignore]), *LABEL_NAMES} - {
+        *map(str.lower, classes)
+    }
+    inputs = [name for name in sheet.names if name.lower() not in no_inputs and name not in targets]
+    if not inputs:
+        raise file_error(path, _("no column is left for the inputs."), sheet.header_line)
+    as_classes = {*map(str.lower, classes)}
+    sides = (
+        columns.fields(names, names is targets, as_classes, scale) for names in (inputs, targets)
+    )
+    return columns.table(Fields(*sides))
+
+
+class _Columns:
+    def __init__(self, path: PathLike, needed: Sequence[str]) -> None:
+        wanted = {name.lower() for name in needed}
+        lack = _("there is no header row that names the columns.")
+        try:
+            self.sheet = Sheet(path, lambda cells: bool(wanted.intersection(cells)), lack)
+        except FileError:  # then any row of names will do, to say what the columns are
+            self.sheet = Sheet(path, lambda cells: not any(map(DECIMAL.fullmatch, cells)), lack)
+        self._path = path
+        self._lines, rows = zip(*self.sheet.rows(len(self.sheet.header)), strict=True)
+        self._cells = list(zip(*rows, strict=False))
+        self._numbers: dict[str, NDArray[np.float64]] = {}
+
+    def fields(
+        self, names: Sequence[str], targets: bool, classes: set[str], scale: bool
+    ) -> tuple[Field, ...]:
+        fields, first = [], 0
+        for name, place in zip(names, self.sheet.places(names), strict=True):
+            cells = self._cells[place]
+            sample = [cell for cell in cells[:200] if cell.lower() not in (*NO_VALUE, DONT_CARE)]
+            if name.lower() in classes or 2 * sum(
+                bool(DECIMAL.fullmatch(cell)) for cell in sample
+            ) < len(sample):
+                codes = self._classes(
+                    name, self._labels(name, cells, targets), name.lower() in classes or targets
+                )
+                fields.append(Field(name, tuple(range(first, first + codes.width)), codes))
+            else:
+                values = self._values(name, cells, targets)
+                fields.append(
+                    Field.for_numbers(name, first, values if scale else values[:0], targets)
+                )
+            first += len(fields[-1].places)
+        return tuple(fields)
+
+    def table(self, fields: Fields) -> Table:
+        header, columns = self.sheet.header, dict[str, Any]()
+        given = [field for field in fields.outputs if field.name.lower() in header]
+        for field in fields.outputs:
+            columns[field.name] = [None] * len(self._lines)
+        read = [*fields.inputs, *given]
+        for field, place in zip(read, self.sheet.places([one.name for one in read]), strict=True):
+            cells, target = self._cells[place], field in given
+            if field.codes:
+                columns[field.name] = self._known_labels(field.name, cells, target, field.codes)
+            else:
+                columns[field.name] = self._values(field.name, cells, target)
+        used = {field.name.lower() for field in read}
+        naming = [header.index(name) for name in LABEL_NAMES if name in header and name not in used]
+        labels = map(unguarded, self._cells[naming[0]]) if naming else None
+        with blaming(self._path):
+            inputs, targets = (encode(side, columns) for side in fields)
+            return Table(Patterns(inputs, targets, ignore=np.isnan(targets), labels=labels), fields)
+
+    def _values(self, name: str, cells: Sequence[str], target: bool) -> NDArray[np.float64]:
+        if name in self._numbers:
+            return self._numbers[name]
+        text = "\n".join(cells)
+        if "," in text:
+            self._check_marks(name, cells)
+        try:
+            if re.search(r"[^-+.,\deE\n*]", text, re.ASCII) or (DONT_CARE in text and not target):
+                raise ValueError
+            values = np.array(text.replace(",", ".").replace(DONT_CARE, "nan").split("\n"), float)
+            if len(values) != len(cells) or (np.abs(values) > LARGEST).any():
+                raise ValueError
+        except ValueError:
+            row = next(row for row, cell in enumerate(cells) if not _is_value(cell, target))
+            self._check_present(name, cells, row)
+            message = _("{name} must be a number, not {value}.", name=name, value=shown(cells[row]))
+            cure = _("If the column holds classes, say so (--classes).")
+            raise file_error(self._path, f"{message} {cure}", self._lines[row]) from None
+        return self._numbers.setdefault(name, values)
+
+    def _check_marks(self, name: str, cells: Sequence[str]) -> None:
+        """Refuse 1,250 unless the file shows that its commas are decimal."""
+        marked = [row for row, cell in enumerate(cells) if "," in cell]
+        grouping = all(re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", cells[row]) for row in marked)
+        if grouping and (self.sheet.separator != ";" or any("." in cell for cell in cells)):
+            message = _(
+                "{name} is {value}, where the comma could be for thousands or for decimals. Write "
+                "it with no comma, or with a decimal point.",
+                name=name,
+                value=cells[marked[0]],
+            )
+            raise file_error(self._path, message, self._lines[marked[0]])
+
+    def _check_present(self, name: str, cells: Sequence[str], row: int) -> None:
+        if cells[row].lower() in NO_VALUE:
+            message = _(
+                "{name} has no value here. Fill it in, or remove the row; a target that does not "
+                "matter is written *.",
+                name=name,
+            )
+            raise file_error(self._path, message, self._lines[row])
+
+    def _labels(self, name: str, cells: Sequence[str], target: bool) -> list[str | None]:
+        if "" in cells:
+            self._check_present(name, cells, cells.index(""))
+        return [None if target and cell == DONT_CARE else unguarded(cell) for cell in cells]
+
+    def _known_labels(
+        self, name: str, cells: Sequence[str], target: bool, codes: Codes
+    ) -> list[str | None]:
+        labels = self._labels(name, cells, target)
+        for label in filter(None, dict.fromkeys(labels)):
+            try:
+                codes.positions([label])
+            except InputError as problem:
+                line = self._lines[labels.index(label)]
+                raise file_error(self._path, f"{name}: {problem}", line) from None
+        return labels
+
+    def _classes(self, name: str, labels: Sequence[str | None], any_number: bool) -> Codes:
+        """Words that differ only in letter case are one class; single letters are not."""
+        spellings = [*filter(None, dict.fromkeys(labels))]
+        merged = {label.casefold(): label for label in reversed(spellings)}
+        if len(merged) < len(spellings) and max(map(len, spellings)) > 1:
+            message = _("{path}: in {name}, letter case is ignored.", path=self._path, name=name)
+            warnings.warn(message, Notice, stacklevel=2)
+            spellings = [*merged.values()]
+        if not any_number and len(spellings) > max(FEW_CLASSES, len(labels) / 2):
+            message = _(
+                "the column {name} has {count} different texts. Leave it out (--ignore), or say "
+                "that they are classes (--classes).",
+                name=name,
+                count=len(spellings),
+            )
+            raise file_error(self._path, message)
+        with blaming(self._path):
+            return Codes.one_hot(
+                sorted(
+                    spellings, key=lambda label: (len(label) * label.isdigit(), label.casefold())
+                )
+            )
+
+
+def _is_value(cell: str, target: bool) -> bool:
+    if DECIMAL.fullmatch(cell) and cell.isascii():
+        return abs(float(cell.replace(",", "."))) <= LARGEST
+    return target and cell == DONT_CARE

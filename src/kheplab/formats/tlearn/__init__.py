@@ -1,0 +1,1 @@
+"""The files of a tlearn project: `.cf`, `.data`, `.teach`, `.reset`, `.wts` and `.err`."""

@@ -1,0 +1,134 @@
+"""One run of the `tlearn` command: train or test a project, and leave the original's files."""
+
+import os
+import time
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kheplab.checks import number, whole_number
+from kheplab.errors import DivergedError, Interrupted, Notice
+from kheplab.formats.files import check_writable, file_error, write_text
+from kheplab.formats.tlearn.project import Project, member
+from kheplab.formats.tlearn.results import (
+    check_weights_fit,
+    read_weights,
+    write_error_log,
+    write_weights,
+)
+from kheplab.i18n import _
+from kheplab.network.result import TrainingResult
+from kheplab.network.settings import Settings
+from kheplab.network.tlearn_random import TlearnRandom
+from kheplab.network.trainer import Trainer, divergence
+
+
+@dataclass
+class TlearnOptions:
+    sweeps: int
+    settings: dict[str, Any] = field(default_factory=dict)  # those of `train`
+    unix: bool = True  # the edition, which decides the random draws and some of the files
+    weights: str | None = None
+    seed: int | None = None
+    bias_offset: float = 0
+    checkpoint_every: int = 0
+    learn: bool = True
+    verify: bool = False
+    probe: bool = False
+
+
+def run_tlearn(project: Project, options: TlearnOptions, show: Callable[[str], object]) -> None:
+    """`show` is given the listings. After Ctrl-C, `Interrupted.partial` is the weights' file."""
+    settings = Settings().changed(**options.settings)
+    settings = settings if options.learn else settings.changed(rate=0)
+    _check(project, options, settings)
+    seed = options.seed
+    if seed is None or (seed == 0 and options.unix):
+        seed = time.time_ns() % 2**31
+    draws, topology, earlier = TlearnRandom(seed, options.unix), project.topology, 0
+    if options.weights:
+        network, earlier = read_weights(options.weights, topology)
+    else:
+        offset = number(_("the bias offset"), options.bias_offset, -1e30, 1e30)
+        network = draws.network(topology, project.configuration.weight_limit, offset)
+        if not options.learn:
+            warnings.warn(_("Without -l, this tests random weights."), Notice, stacklevel=2)
+
+    probed = project.configuration.selected if options.probe else ()
+    trainer = Trainer(
+        [TrainingResult(network, settings=settings)],
+        project.patterns,
+        whole_number("-s", options.sweeps, 0),
+        order=draws.order(len(project.patterns)) if settings.order == "random" else None,
+        watch=[*probed, *(topology.outputs if options.verify else ())],
+    )
+
+    def save(keep_existing: bool = False) -> Path:
+        result = trainer.result()
+        path = Path(f"{project.root}.{earlier + result.sweeps}.wts")
+        if options.learn and not (keep_existing and path.exists()):
+            write_weights(result.network, path, earlier + result.sweeps)
+        if settings.log_every:
+            write_error_log(result, f"{project.root}.err")
+        return path
+
+    every = whole_number("-C", options.checkpoint_every, 0) * options.learn
+    if options.learn and options.unix:
+        write_text(f"{project.root}.pid", f"{os.getpid()}\n")
+    if options.learn and not earlier and (every or not options.unix):
+        save(keep_existing=bool(options.weights))
+    try:
+        while trainer.busy:
+            total = earlier + trainer.done
+            trainer.advance(trainer.done + every - total % every if every else trainer.goal)
+            if trainer.diverged:
+                raise DivergedError(divergence(settings))
+            show(_listing(trainer.sweeper.watched, len(probed), settings))
+            if every and trainer.busy and (earlier + trainer.done) % every == 0:
+                save()
+    except KeyboardInterrupt:
+        raise Interrupted(save(keep_existing=not trainer.done) if options.learn else None) from None
+    except BrokenPipeError:
+        save()
+        raise
+    save()
+
+
+def _check(project: Project, options: TlearnOptions, settings: Settings) -> None:
+    """Fail before the work, and not after it."""
+    root, topology = project.root, project.topology
+    settings.check_fit(topology)
+    if project.stamped is None and (
+        options.learn or settings.log_every or settings.teacher_forcing
+    ):
+        raise file_error(member(root, ".teach"), _("there is no such file."))
+    if options.probe and not project.configuration.selected:
+        message = _(
+            "a probe lists the selected nodes. Under SPECIAL:, add a line like selected = 1"
+        )
+        raise file_error(member(root, ".cf"), message)
+    if options.learn:
+        check_weights_fit(topology, member(root, ".cf"))
+        check_writable(f"{root}.{options.sweeps}.wts")
+    if settings.log_every:
+        check_writable(f"{root}.err")
+
+
+def _listing(watched: NDArray[np.float32], probed: int, settings: Settings) -> str:
+    """From (sweeps, ticks or copies, probed nodes and then outputs): probe lines, then verify's."""
+    if not watched.size:
+        return ""
+    probes, outputs = watched[:, :, :probed], watched[:, :, probed:]
+    if settings.copies > 1:
+        probes = probes[:, :1]
+    else:
+        outputs = outputs[:, -1:]
+    lines = [probed] * probes.shape[1] + [outputs[0].size]
+    template = "".join("%7.3f\t" * values + "\n" for values in lines if values)
+    table = np.hstack([part.reshape(len(watched), part[0].size) for part in (probes, outputs)])
+    return (template * len(table)) % (*table.ravel().tolist(),)

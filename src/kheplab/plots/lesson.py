@@ -1,0 +1,53 @@
+"""One slide about a taught controller."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from kheplab.checks import instance
+from kheplab.control.run import Run
+from kheplab.i18n import _
+from kheplab.network.result import TrainingResult
+from kheplab.plots import colours
+from kheplab.plots.figures import SLIDE, new_figure, set_title
+from kheplab.plots.learning import draw_error_curve
+from kheplab.plots.weights import draw_weights
+from kheplab.plots.world_picture import world_picture
+from kheplab.robot.body import SENSOR_NAMES
+
+
+def lesson_figure(training: TrainingResult, run: Run) -> Figure:
+    """A controller's error curve, its weights and its path."""
+    instance("training", training, TrainingResult)
+    instance("run", run, Run)
+    run.check_traced()
+    figure = new_figure(*SLIDE)
+    axes = figure.subplot_mosaic([["error", "path"], ["weights", "path"]], width_ratios=[1, 1.12])
+    topology = training.network.topology
+    senses = SENSOR_NAMES[: topology.inputs]
+    names = np.array([_("bias"), *senses, *(f"h{n + 1}" for n in range(topology.nodes))], object)
+    names[topology.outputs] = _("left wheel"), _("right wheel")
+    draw_error_curve(axes["error"], training)
+    draw_weights(axes["weights"], training.network, names.tolist())
+    draw_path(axes["path"], run)
+    return figure
+
+
+def draw_path(axes: Axes, run: Run) -> None:
+    world, end = run.world, run.final_pose
+    axes.imshow(
+        world_picture(world, 500),
+        interpolation="bilinear",
+        extent=(0, world.width, world.height, 0),
+    )
+    axes.set_anchor("N")
+    x, y = np.append(run.trace["x"], end.x), np.append(run.trace["y"], end.y)
+    bumped = np.flatnonzero(run.trace["bumped"])
+    axes.plot(x, y, color=colours.TRAIL, linewidth=1.6)
+    axes.plot(x[0], y[0], "o", color=colours.PAPER, mec=colours.INK, ms=11, label=_("start"))
+    axes.plot(end.x, end.y, "o", color=colours.BODY, mec=colours.INK, ms=11, label=_("end"))
+    if len(bumped):
+        axes.plot(x[bumped], y[bumped], ".", color=colours.CONTACT, label=_("contact"))
+    axes.legend(loc="upper right", bbox_to_anchor=(1, -0.035), ncols=3, frameon=False, fontsize=11)
+    axes.set_xlabel("mm", fontsize=12, loc="left")
+    set_title(axes, _("Driving: {steps} steps, {n} with contact", steps=run.steps, n=len(bumped)))
