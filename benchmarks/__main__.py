@@ -13,7 +13,7 @@ import numba
 import numpy as np
 
 import kheplab as kl
-from benchmarks.worker import ROBOTS, Setting
+from benchmarks.worker import ELMAN, LONG_RUNS, ROBOTS, Setting
 from kheplab.cli.output import print_table
 from kheplab.lab.worlds import designs
 
@@ -44,8 +44,10 @@ RACES = [
     Race("training 2-2-1", "2-2-1", "FANN", "2-2-1", 1.5),
     Race("training 8-5-2", "8-5-2", "FANN", "8-5-2", 2),
     Race("training 15-6-4", "15-6-4", "FANN", "15-6-4", 2),
+    Race("training Elman 31-150-31", ELMAN, "FANN", ELMAN, 8),
     Race("training 784-100-10", "784-100-10", "FANN", "784-100-10", 8),
     Race("training 256 of 8-5-2", "256 seeds", "FANN", "8-5-2", 15),
+    *(Race(f"tlearn command, {shape}", f"tlearn {shape}", "FANN", shape, 1) for shape in LONG_RUNS),
     Race("1,024 robots, 2 threads", "population, 2 threads", "kheplab", "population", 1.8),
     Race("256 of 8-5-2, 2 threads", "256 seeds, 2 threads", "kheplab", "256 seeds", 1.8),
 ]
@@ -55,10 +57,15 @@ def make_setting() -> Setting:
     """The same walls, weights and patterns for everyone."""
     generator, classic = np.random.default_rng(0), kl.load_controller("classic").weights
     recipe = kl.classic_situations().patterns()
+    digits, words = (
+        kl.load_project("digits").patterns,
+        np.eye(31)[generator.integers(31, size=1000)],
+    )
     patterns = {
         "2-2-1": ([[0, 0], [0, 1], [1, 0], [1, 1]], [[0], [1], [1], [0]]),
         "8-5-2": (recipe.inputs, recipe.targets),
-        "15-6-4": (generator.integers(2, size=(50, 15)), generator.integers(2, size=(50, 4))),
+        "15-6-4": (digits.inputs, digits.targets),
+        ELMAN: (words, np.roll(words, -1, axis=0)),
         "784-100-10": (generator.random((200, 784)), np.eye(10)[generator.integers(10, size=200)]),
     }
     return {
@@ -89,8 +96,11 @@ def ask(worker: subprocess.Popen[str], line: str) -> str:
 
 def main() -> None:
     setting = json.dumps(make_setting(), default=np.ndarray.tolist)
-    workers = {name: worker for name in INTERPRETERS if (worker := start(name, setting))}
-    races = [race for race in RACES if race.peer in workers]
+    wanted = sys.argv[1] if sys.argv[1:] else ""  # a word in the titles of the races to run
+    races = [race for race in RACES if wanted in race.title]
+    entered = {"kheplab", *(race.peer for race in races)}
+    workers = {name: worker for name in entered if (worker := start(name, setting))}
+    races = [race for race in races if race.peer in workers]
     rates = defaultdict(list)
     for number in range(ROUNDS):
         print(f"round {number + 1} of {ROUNDS}", file=sys.stderr)

@@ -7,7 +7,7 @@ from ctypes import c_float, c_uint, c_void_p
 from functools import partial
 from pathlib import Path
 
-from benchmarks.worker import MOMENTUM, RATE, SWEEPS, Setting, Workload, serve
+from benchmarks.worker import ELMAN, MOMENTUM, RATE, SWEEPS, Setting, Workload, serve
 
 INCREMENTAL, LINEAR_ERROR, SIGMOID = 0, 0, 3
 STEEPNESS = 0.5  # FANN's sigmoid doubles it
@@ -36,6 +36,8 @@ def prepare(setting: Setting) -> dict[str, Workload]:
     with tempfile.TemporaryDirectory() as folder:
         for shape, (inputs, targets) in setting["patterns"].items():
             sizes, path = [int(size) for size in shape.split("-")], Path(folder, shape)
+            if shape == ELMAN:  # FANN has no delays, so its context is more inputs, which stay put
+                sizes[0], inputs = sizes[0] + sizes[1], [row + [0.5] * sizes[1] for row in inputs]
             rows = [[len(inputs), sizes[0], sizes[-1]], *map(list.__add__, inputs, targets)]
             path.write_text("\n".join(" ".join(map(str, row)) for row in rows))
             data = c_void_p(fann.fann_read_train_from_file(bytes(path)))

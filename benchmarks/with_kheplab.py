@@ -1,12 +1,52 @@
 """kheplab, through its public functions, with noise, contact and scores on."""
 
+import subprocess
+import sys
+import tempfile
 from functools import partial
 from itertools import count
+from pathlib import Path
 
 import numpy as np
 
 import kheplab as kl
-from benchmarks.worker import ROBOTS, STEPS, SWEEPS, Setting, Workload, numpy_controller, serve
+from benchmarks.worker import (
+    ELMAN,
+    LONG_RUNS,
+    MOMENTUM,
+    RATE,
+    ROBOTS,
+    STEPS,
+    SWEEPS,
+    Setting,
+    Workload,
+    numpy_controller,
+    serve,
+)
+
+PROJECTS = tempfile.TemporaryDirectory()
+
+
+def make_network(shape: str) -> kl.Network:
+    sizes = [int(size) for size in shape.split("-")]
+    if shape != ELMAN:
+        return kl.Network.layered(*sizes, seed=1)
+    wiring = kl.Wiring(sizes[0])
+    hidden, outputs = wiring.add(sizes[1]), wiring.add(sizes[2], output=True)
+    context = wiring.add(sizes[1], "linear")
+    wiring.link(wiring.bias + wiring.inputs + context, hidden)
+    wiring.link(wiring.bias + hidden, outputs)
+    wiring.link(hidden, context, one_to_one=True, weight=1)
+    return wiring.network(seed=1)
+
+
+def run_tlearn(shape: str) -> int:
+    """The whole process: starting Python, reading the project, training and writing the files."""
+    sweeps = LONG_RUNS[shape]
+    flags = f"-f {shape} -s {sweeps} -r {RATE} -m {MOMENTUM} -S 1 -E {sweeps // 100}"
+    command = Path(sys.executable).with_name("tlearn")
+    subprocess.run([command, *flags.split()], cwd=PROJECTS.name, check=True)
+    return sweeps
 
 
 def prepare(setting: Setting) -> dict[str, Workload]:
@@ -45,8 +85,11 @@ def prepare(setting: Setting) -> dict[str, Workload]:
         "python loop": python_loop,
     }
     for shape, table in setting["patterns"].items():
-        sizes, patterns = [int(size) for size in shape.split("-")], kl.Patterns(*table)
-        workloads[shape] = partial(train, [kl.Network.layered(*sizes, seed=1)], patterns)
+        network, patterns = make_network(shape), kl.Patterns(*table)
+        workloads[shape] = partial(train, [network], patterns)
+        for thing, suffix in (network, "cf"), (patterns, "data"), (patterns, "teach"):
+            kl.save(thing, Path(PROJECTS.name, f"{shape}.{suffix}"))
+        workloads[f"tlearn {shape}"] = partial(run_tlearn, shape)
     networks = [kl.Network.layered(8, 5, 2, seed=seed) for seed in range(256)]
     many = partial(train, networks, kl.Patterns(*setting["patterns"]["8-5-2"]))
     return workloads | {"256 seeds": many, "256 seeds, 2 threads": partial(many, threads=2)}

@@ -12,6 +12,15 @@ Workload = Callable[[], int]  # does some work, and returns its steps or sweeps
 
 ROBOTS, STEPS, SWEEPS = 1024, 1000, 15_800
 RATE, MOMENTUM = 0.2, 0.9
+ELMAN = "31-150-31"
+# Sweeps for a run of the tlearn command: some seconds' worth, since starting takes half of one.
+LONG_RUNS = {
+    "2-2-1": 50_000_000,
+    "8-5-2": 30_000_000,
+    "15-6-4": 25_000_000,
+    ELMAN: 500_000,
+    "784-100-10": 250_000,
+}
 LEAST_SECONDS = 0.3  # of one measurement
 
 
@@ -25,11 +34,17 @@ def serve(prepare: Callable[[Setting], dict[str, Workload]]) -> None:
             workloads[name]()
             warm.add(name)
         # Two threads are judged by the clock on the wall.
-        clock = time.perf_counter if "threads" in name else time.process_time
+        clock = time.perf_counter if "threads" in name else processor_time
         start, work = clock(), 0
         while (seconds := clock() - start) < LEAST_SECONDS:
             work += workloads[name]()
         print(work / seconds, flush=True)
+
+
+def processor_time() -> float:
+    """Of this process, and of the commands that it has run."""
+    times = os.times()
+    return time.process_time() + times.children_user + times.children_system
 
 
 def keep_to_one_core() -> None:

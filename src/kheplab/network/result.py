@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kheplab.network.network import Network
-from kheplab.network.settings import Settings
+from kheplab.network.settings import DEFAULTS, Settings
 from kheplab.network.sweeper import Memory
 
 
@@ -21,7 +21,7 @@ class TrainingResult:
     network: Network
     sweeps: int = 0  # patterns presented
     converged: bool = False  # whether `tolerance` or `stop_below` ended the run
-    settings: Settings = field(default=Settings(), repr=False)
+    settings: Settings = field(default=DEFAULTS, repr=False)
     # The mean error of a pattern in each entry, and the sweep at which the entry ends.
     error_log: NDArray[np.float64] = field(default_factory=_no_log, repr=False)
     log_sweeps: NDArray[np.int64] = field(default_factory=lambda: np.zeros(0, np.int64), repr=False)

@@ -1,6 +1,6 @@
 """The options of training, checked in one place."""
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -73,11 +73,10 @@ class Settings:
             raise InputError(_("stop_below is an RMS error, so the measure must be squared."))
 
     def changed(self, **changes: Any) -> "Settings":
-        names = [field.name for field in fields(self)]
-        for unknown in changes.keys() - names:
+        for unknown in changes.keys() - vars(self):
             message = _("There is no setting {name}.", name=unknown)
-            raise InputError(f"{message} {suggestion(unknown, names)}")
-        return replace(self, **changes)
+            raise InputError(f"{message} {suggestion(unknown, vars(self))}")
+        return Settings(**vars(self) | changes) if changes else self
 
     def for_testing(self) -> "Settings":
         return replace(self, rate=0, tolerance=0, stop_below=0)
@@ -104,3 +103,6 @@ class Settings:
             raise InputError(
                 _("BPTT has no link to unfold. In a .cf file, mark such links with = recurrent.")
             )
+
+
+DEFAULTS = Settings()

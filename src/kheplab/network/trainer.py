@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -67,6 +68,7 @@ class Trainer:
         self._excused = by_lane(self.sweeper.exam.excused)[0]
         self._excused[len(starts) :] = np.inf
         self._ended: dict[int, TrainingResult] = {}
+        self.learning = np.arange(len(starts))  # the lanes that have not ended
         self.diverged: list[int] = []
 
         self._validator = None
@@ -80,11 +82,6 @@ class Trainer:
             self._validation_errors = np.full((entries, len(starts)), np.nan)
             kept = [start.validation_log for start in starts]
             self._lowest = np.array([np.fmin.reduce(log, initial=np.inf) for log in kept])
-
-    @property
-    def learning(self) -> NDArray[np.int64]:
-        """The lanes that have not ended."""
-        return np.flatnonzero(self._excused == 0)
 
     @property
     def done(self) -> int:
@@ -141,6 +138,7 @@ class Trainer:
 
     def _end(self, lane: int, result: TrainingResult) -> None:
         self._ended[lane], self._excused[lane] = result, np.inf
+        self.learning = self.learning[self.learning != lane]
 
     def _take_up(self, starts: Sequence[TrainingResult]) -> None:
         """Go on from where the starts stopped. An entry of the log that was cut short reopens."""
@@ -172,26 +170,36 @@ class Trainer:
                 self._best[lane] = self._starts[lane].network.with_weights(weights[lane])
 
     def _sound_result(self, lane: int) -> TrainingResult:
-        start, every, sweeps = self._starts[lane], self._log_every, self._sound.sweeps
-        network = start.network.with_weights(self._sound.weights[lane])
-        if sweeps == start.sweeps:
+        start, sound, kept = self._starts[lane], self._sound, self._kept
+        network = start.network.with_weights(sound.weights[lane])
+        if sound.sweeps == start.sweeps:
             return replace(start, network=network)
-        ends = np.arange(start.sweeps // every + 1, -(-sweeps // every) + 1) * every
-        ends[-1] = sweeps
-        sums = by_lane(self.sweeper.logbook.errors)[: len(ends), lane].copy()
-        sums[-1] = self._sound.last_errors[lane]
-        validated = self._validation_errors[: len(ends), lane] if self._validator else np.nan * sums
-        lengths = ends - np.concatenate([[self._opened], ends[:-1]])
+        ends, lengths = _entries(start.sweeps, self._opened, sound.sweeps, self._log_every)
+        errors = by_lane(self.sweeper.logbook.errors)[: len(ends), lane] / lengths
+        errors[-1] = sound.last_errors[lane] / lengths[-1]
+        validated = np.full(len(ends), np.nan)
+        if self._validator:
+            validated = self._validation_errors[: len(ends), lane]
         return TrainingResult(
             network,
-            sweeps,
+            sound.sweeps,
             settings=self._settings,
-            error_log=np.concatenate([start.error_log[: self._kept], sums / lengths]),
-            log_sweeps=np.concatenate([start.log_sweeps[: self._kept], ends]),
-            validation_log=np.concatenate([start.validation_log[: self._kept], validated]),
+            error_log=np.concatenate([start.error_log[:kept], errors]),
+            log_sweeps=np.concatenate([start.log_sweeps[:kept], ends]),
+            validation_log=np.concatenate([start.validation_log[:kept], validated]),
             best=self._best[lane],
             memory=self.sweeper.memory(lane),
         )
+
+
+@lru_cache(maxsize=1)  # the lanes share them
+def _entries(
+    start: int, opened: int, end: int, every: int
+) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
+    """Where each new entry of a log ends, and its length. The first was `opened` earlier."""
+    bounds = np.arange(start // every * every, end + every, every)
+    bounds[0], bounds[-1] = opened, end
+    return bounds[1:], np.diff(bounds).astype(float)
 
 
 def divergence(settings: Settings) -> str:

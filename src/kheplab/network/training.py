@@ -12,7 +12,7 @@ from kheplab.network.network import Network
 from kheplab.network.patterns import Patterns
 from kheplab.network.result import TrainingResult
 from kheplab.network.rows import LANES
-from kheplab.network.settings import Settings
+from kheplab.network.settings import DEFAULTS, Settings
 from kheplab.network.trainer import Trainer, divergence
 from kheplab.work import Job, Progress, run_jobs, thread_count
 
@@ -126,20 +126,22 @@ def _starts(
 
     @cache
     def changed(earlier: Settings) -> Settings:
-        return earlier.changed(**changes)
+        settings = earlier.changed(**changes)
+        needs_seed = settings.order != "sequential" and settings.seed is None
+        return replace(settings, seed=random_seed(None)) if needs_seed else settings
 
     instance("patterns", patterns, Patterns)
     starts = []
     for network in networks:
-        if not isinstance(network, TrainingResult):
+        if isinstance(network, TrainingResult):
+            start = replace(network, settings=changed(network.settings))
+        else:
             instance("network", network, Network)
-            network = TrainingResult(network)
-        settings = changed(network.settings)
-        if settings.order != "sequential" and settings.seed is None:
-            settings = replace(settings, seed=random_seed(None))
-        for some_patterns in patterns, validation or patterns:
-            network.network.check_fit(some_patterns)
-        starts.append(replace(network, settings=settings))
+            start = TrainingResult(network, settings=changed(DEFAULTS))
+        start.network.check_fit(patterns)
+        if validation is not None:
+            start.network.check_fit(validation)
+        starts.append(start)
     return starts
 
 
