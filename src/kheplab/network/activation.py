@@ -24,8 +24,8 @@ def activate(function: int, net: Vector, limit: np.float32) -> Vector:
         return np.where(net > 0, 1, full_like(net, -1))
     if function == CLIPPED:
         return np.minimum(np.maximum(net, 0), 1)
-    logistic = 1 / (1 + exp(0 - np.minimum(np.maximum(net, -limit), limit)))
-    return logistic if function == LOGISTIC else 2 * logistic - 1
+    activity = logistic(np.minimum(np.maximum(net, -limit), limit))
+    return activity if function == LOGISTIC else 2 * activity - 1
 
 
 @helper
@@ -41,14 +41,16 @@ def slope(function: int, activity: Vector) -> Vector:
 
 
 @helper
-def exp(x: Vector) -> Vector:
-    """e**x as 2**k * e**r, with r so small that a short series is enough.
+def logistic(net: Vector) -> Vector:
+    """1 / (1 + e**-net), within 2e-7. The library's `exp` takes only one number at a time.
 
-    The library's `exp` takes one number at a time. Through this one, a logistic is within 2e-7.
+    e**-net is 2**k * e**r, where r is so small that Padé's fraction (even + odd) / (even - odd)
+    is enough for e**r, with even = 1 + r**2/10 and odd = r/2 + r**3/120. Here r = f * LN_2.
     """
-    k = np.rint(x * (1 / LN_2))
-    r = x - k * LN_2
-    r2 = r * r
-    low_terms = (1 + r) + r2 * (1 / 2 + r * (1 / 6))
-    high_terms = (1 / 24 + r * (1 / 120)) + r2 * (1 / 720)
-    return power_of_two(k) * (low_terms + (r2 * r2) * high_terms)
+    exponent = net * (-1 / LN_2)
+    k = np.rint(exponent)
+    f, scale = exponent - k, power_of_two(k)
+    square = f * f
+    even = 1 + square * (LN_2**2 / 10)
+    odd = f * (LN_2 / 2) + (f * (LN_2**3 / 120)) * square
+    return (even - odd) / ((even - odd) + scale * (even + odd))

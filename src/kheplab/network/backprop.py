@@ -79,19 +79,21 @@ def backward(plan: Plan, links: Links, nodes: Nodes, cross_entropy: bool, at_onc
 
 @helper
 def pass_error_back(weights: Rows, deltas: Rows, tile: Record, span: Record) -> None:
-    for sender in range(span.senders):
-        weight_row = span.weight_row + sender * tile_height(weights)
-        error = read(deltas, span.error_row + sender)
-        for node in range(tile.nodes - 1, -1, -1):
-            error += read(weights, weight_row + node) * read(deltas, tile.row + node)
-        write(deltas, span.error_row + sender, error)
+    weight_row, error_row, first, nodes = span.weight_row, span.error_row, tile.row, tile.nodes
+    for sender in range(np.int64(span.senders)):
+        row = weight_row + sender * tile_height(weights)
+        error = read(deltas, error_row + sender)
+        for node in range(nodes - 1, -1, -1):
+            error += read(weights, row + node) * read(deltas, first + node)
+        write(deltas, error_row + sender, error)
 
 
 @helper
 def push_weights(links: Links, activity: Rows, span: Record, step: Vector, at_once: bool) -> None:
+    weight_row, sender_row = span.weight_row, span.sender_row
     for sender in range(span.senders):
-        row = span.weight_row + sender * tile_height(links.weights)
-        push = step * read(activity, span.sender_row + sender)
+        row = weight_row + sender * tile_height(links.weights)
+        push = step * read(activity, sender_row + sender)
         if at_once:
             change_weights(links, row, push)
         else:

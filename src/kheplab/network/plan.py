@@ -16,11 +16,12 @@ from kheplab.network.activation import FUNCTIONS, NET_LIMIT, TLEARN_NET_LIMIT
 from kheplab.network.rows import LANES, TILE, Rows, by_lane
 from kheplab.network.topology import BIAS, Topology
 
+# Unsigned, so that kernels need not allow for negative indices.
 TILE_FIELDS = np.dtype(
-    [(name, np.int64) for name in ("row", "nodes", "function", "first_span", "end_span", "errs")]
+    [(name, np.uint32) for name in ("row", "nodes", "function", "first_span", "end_span", "errs")]
 )
 SPAN_FIELDS = np.dtype(
-    [(name, np.int64) for name in ("sender_row", "senders", "weight_row", "error_row", "learns")]
+    [(name, np.uint32) for name in ("sender_row", "senders", "weight_row", "error_row", "learns")]
 )
 NO_ERROR = 0  # the `error_row` of a span that passes none back
 
@@ -60,7 +61,9 @@ class Layout:
         place_in_tile = np.arange(topology.nodes) - first_nodes[tile_of]
         rows = inputs_end + height * len(tiles)
         copy_rows = 2 * rows if topology.recurrent else rows
-        self.unit_rows = np.r_[: topology.first_node, tiles["row"][tile_of] + place_in_tile]
+        self.unit_rows = np.r_[
+            : topology.first_node, tiles["row"].astype(np.int64)[tile_of] + place_in_tile
+        ]
         self.shown_rows = self.unit_rows.copy()
         self.shown_rows[topology.delayed_nodes] += rows
 

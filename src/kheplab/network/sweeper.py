@@ -15,7 +15,7 @@ from kheplab.network.plan import Layout, layout_of
 from kheplab.network.rows import Rows, by_lane
 from kheplab.network.rtrl import Sensitivities
 from kheplab.network.settings import Settings
-from kheplab.network.sweeps import Exam, Lesson, Logbook, run_sweeps
+from kheplab.network.sweeps import PLAIN, Exam, Lesson, Logbook, Steps, run_sweeps
 from kheplab.network.topology import Topology
 from kheplab.work import SLICE_COST
 
@@ -49,7 +49,10 @@ class Sweeper:
         self.layout, self._order = layout, order
         self.links = _links(topology, layout, weights, settings)
         self._nodes = _nodes(layout, settings)
-        self._lesson = lesson_of(topology, patterns, settings, log_every)
+        self._lesson = _lesson(topology, patterns, settings, log_every)
+        blanks = settings.blank_inputs, settings.blank_targets
+        steps = Steps(settings.ticks, settings.copies, *blanks, forced)
+        self._special = None if steps == PLAIN else steps
         self._rtrl = None
         if settings.rule == "rtrl" and settings.rate:
             self._rtrl = Sensitivities.at_rest(topology, layout, settings.rate)
@@ -92,7 +95,7 @@ class Sweeper:
             count = min(count, len(order))
         units = len(self.logbook.watched_rows)
         watched = np.zeros((count * self._steps, units), np.float32)
-        state = self.layout.plan, self.links, self._nodes, self._rtrl
+        state = self.layout.plan, self.links, self._nodes, self._rtrl, self._special
         reached = run_sweeps(*state, self._lesson, self.logbook, self.exam, count, order, watched)
         self.watched = watched.reshape(count, self._steps, units)[: self.done - before]
         return reached
@@ -122,7 +125,7 @@ class Sweeper:
                 by_lane(values)[rows, lane] = memory[name]
 
 
-def lesson_of(topology: Topology, patterns: Patterns, settings: Settings, log_every: int) -> Lesson:
+def _lesson(topology: Topology, patterns: Patterns, settings: Settings, log_every: int) -> Lesson:
     resets = np.zeros(len(patterns), bool)
     resets[patterns.resets] = True
     copies = np.full(len(patterns), settings.copies, np.int64)
@@ -134,11 +137,6 @@ def lesson_of(topology: Topology, patterns: Patterns, settings: Settings, log_ev
         targets=patterns.coded_targets,
         resets=resets,
         copies=copies,
-        most_copies=settings.copies,
-        ticks=settings.ticks,
-        blank_inputs=settings.blank_inputs,
-        blank_targets=settings.blank_targets,
-        forced=settings.teacher_forcing,
         learning=settings.rate > 0,
         cross_entropy=settings.loss == "cross-entropy",
         measures_bits=settings.measure == "cross-entropy",

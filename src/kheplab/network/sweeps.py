@@ -22,16 +22,24 @@ from kheplab.simd import Vector, bits, convert, full_like
 LEAST_CHANCE = 1e-13  # keeps the logarithm of a saturated output finite
 
 
+class Steps(NamedTuple):
+    """How a sweep goes through its pattern."""
+
+    ticks: int = 1
+    copies: int = 1
+    blank_inputs: bool = False  # after the first tick
+    blank_targets: bool = False
+    forced: bool = False
+
+
+PLAIN = Steps()
+
+
 class Lesson(NamedTuple):
     inputs: Coded
     targets: Coded
     resets: NDArray[np.bool_]  # for each place in a pass
-    copies: NDArray[np.int64]  # for each pattern
-    most_copies: int
-    ticks: int
-    blank_inputs: bool  # after the first tick
-    blank_targets: bool
-    forced: bool
+    copies: NDArray[np.int64]  # that BPTT takes for each pattern
     learning: bool
     cross_entropy: bool
     measures_bits: bool  # the log holds cross-entropy, and not squared error
@@ -61,6 +69,7 @@ def run_sweeps(
     links: Links,
     nodes: Nodes,
     rtrl: Sensitivities | None,
+    special: Steps | None,  # None compiles for PLAIN alone, which saves a third of a small sweep
     lesson: Lesson,
     logbook: Logbook,
     exam: Exam,
@@ -73,12 +82,12 @@ def run_sweeps(
     place = done % len(lesson.resets)
     to_update = lesson.update_every - done % lesson.update_every
     to_log = lesson.log_every - done % lesson.log_every
-    steps = lesson.ticks * lesson.most_copies
-    simple = rtrl is None and steps * lesson.update_every == 1
+    steps = PLAIN if special is None else special
+    simple = rtrl is None and steps.ticks * steps.copies * lesson.update_every == 1
     reached = False
     for number in range(count):
         if lesson.resets[place]:
-            reset(plan, nodes, lesson.most_copies)
+            reset(plan, nodes, steps.copies)
             if rtrl is not None:
                 rtrl.values[:] = 0
         pattern = order[number] if len(order) else place
@@ -87,15 +96,15 @@ def run_sweeps(
         at_once = simple and not may_stop
 
         error: Vector = 0
-        for tick in range(lesson.ticks):
-            error += take_tick(plan, links.weights, nodes, lesson, pattern, tick)
+        for tick in range(steps.ticks):
+            error += take_tick(plan, links.weights, nodes, steps, lesson, pattern, tick)
             if len(logbook.watched_rows):
-                first = number * steps + tick
-                watch(plan, nodes, logbook, watched[first : first + lesson.most_copies])
+                first = number * steps.ticks * steps.copies + tick
+                watch(plan, nodes, logbook, watched[first : first + steps.copies])
             if rtrl is not None:
-                carry_forward(rtrl, links, nodes, lesson.forced)
+                carry_forward(rtrl, links, nodes, steps.forced)
             elif lesson.learning:
-                for age in range(lesson.copies[pattern]):
+                for age in range(copies_for(steps, lesson, pattern)):
                     backward(plan, links, copy_of(plan, nodes, age), lesson.cross_entropy, at_once)
 
         total = read(logbook.errors, entry) + convert(error, np.float64)
@@ -112,7 +121,7 @@ def run_sweeps(
             to_update = lesson.update_every
         if place == len(lesson.resets):
             place = 0
-            reached = lesson.tolerance > 0 and passes(plan, links.weights, exam, lesson)
+            reached = lesson.tolerance > 0 and passes(plan, links.weights, exam, steps, lesson)
             if reached:
                 break
     logbook.sweeps[0], logbook.sweeps[1], logbook.sweeps[2] = done, entry, opened
@@ -121,18 +130,18 @@ def run_sweeps(
 
 @helper
 def take_tick(
-    plan: Plan, weights: Rows, nodes: Nodes, lesson: Lesson, pattern: int, tick: int
+    plan: Plan, weights: Rows, nodes: Nodes, steps: Steps, lesson: Lesson, pattern: int, tick: int
 ) -> Vector:
     """Run each copy forward, the oldest first, and return the sum of their errors."""
-    copies = lesson.copies[pattern]
-    if lesson.most_copies > 1:
+    copies = copies_for(steps, lesson, pattern)
+    if steps.copies > 1:
         reset(plan, copy_of(plan, nodes, copies), 1)  # nothing older is remembered
     error: Vector = 0
     for age in range(copies - 1, -1, -1):
         copy = copy_of(plan, nodes, age)
         remember(plan, copy.activity)
-        present(plan, copy, lesson, pattern - age, tick)
-        if lesson.forced:
+        present(plan, copy, steps, lesson, pattern - age, tick)
+        if steps.forced:
             forced_forward(plan, weights, copy.activity, copy.sent, copy.wanted)
         else:
             forward(plan, weights, copy.activity)
@@ -141,15 +150,17 @@ def take_tick(
 
 
 @helper
-def present(plan: Plan, nodes: Nodes, lesson: Lesson, pattern: int, tick: int) -> None:
+def present(
+    plan: Plan, nodes: Nodes, steps: Steps, lesson: Lesson, pattern: int, tick: int
+) -> None:
     """Set the inputs and the targets. Before the first pattern, both are all 0."""
     padding, pattern = pattern < 0, max(pattern, 0)
-    blank = padding or (tick > 0 and lesson.blank_inputs)
+    blank = padding or (tick > 0 and steps.blank_inputs)
     set_inputs(nodes.activity, lesson.inputs.codes, lesson.inputs.rows[pattern], blank)
     code = lesson.targets.rows[pattern]
     for column, row in enumerate(plan.output_rows):
         target = np.float32(0) if padding else lesson.targets.codes[code, column]
-        fill(nodes.wanted, row, np.float32(np.nan) if tick > 0 and lesson.blank_targets else target)
+        fill(nodes.wanted, row, np.float32(np.nan) if tick > 0 and steps.blank_targets else target)
     for tile in plan.tiles:
         write(nodes.deltas, tile.row, full_like(read_tile(nodes.deltas, tile.row), 0))
 
@@ -171,20 +182,25 @@ def measure(plan: Plan, nodes: Nodes, in_bits: bool) -> Vector:
 
 
 @helper
-def passes(plan: Plan, weights: Rows, exam: Exam, lesson: Lesson) -> bool:
+def passes(plan: Plan, weights: Rows, exam: Exam, steps: Steps, lesson: Lesson) -> bool:
     """Whether some network, learning nothing meanwhile, has every pattern within tolerance."""
     worst = read(exam.excused, 0)
     for pattern in range(len(lesson.resets)):
         if pattern == 0 or lesson.resets[pattern]:
-            reset(plan, exam.nodes, lesson.most_copies)
+            reset(plan, exam.nodes, steps.copies)
         error: Vector = 0
-        for tick in range(lesson.ticks):
-            error += take_tick(plan, weights, exam.nodes, lesson, pattern, tick)
+        for tick in range(steps.ticks):
+            error += take_tick(plan, weights, exam.nodes, steps, lesson, pattern, tick)
         worst = np.maximum(worst, error)
         if not bits(worst < lesson.tolerance):
             return False
     write(exam.worst_error, 0, worst)
     return True
+
+
+@helper
+def copies_for(steps: Steps, lesson: Lesson, pattern: int) -> int:
+    return int(lesson.copies[pattern]) if steps.copies > 1 else 1
 
 
 @helper
