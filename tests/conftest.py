@@ -1,3 +1,4 @@
+import json
 import os
 import shlex
 
@@ -6,6 +7,7 @@ from hypothesis import settings
 
 import kheplab as kl
 from kheplab import tlearn_command
+from kheplab.cli import main
 
 os.environ["KHEPLAB_LANG"] = "en"
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
@@ -42,5 +44,17 @@ def tlearn(folder, capsys):
         printed = capsys.readouterr()
         assert found == status, printed.err
         return printed
+
+    return run
+
+
+@pytest.fixture
+def kheplab(folder, capsys):
+    def run(command, status=0):
+        with pytest.raises(SystemExit) as end:
+            main(shlex.split(command))
+        printed = capsys.readouterr()
+        assert end.value.code == status, printed.err
+        return json.loads(printed.out) if "--json" in command else printed
 
     return run

@@ -7,6 +7,7 @@ import pytest
 from PIL import Image
 
 import kheplab as kl
+from kheplab.lab.examples import FOLDER
 
 OWN = Path(__file__).parent / "data"
 # Khepera Simulator 2.0's own files and outputs may not be distributed with this project.
@@ -57,6 +58,37 @@ def random_network(seed, *, functions=(*SMOOTH, "binary", "clipped"), recurrent=
     return kl.Network(topology, rng.uniform(-0.2, 0.2, topology.links))
 
 
+def rewired(network, **changes):
+    """The same network with other arguments for its topology."""
+    old = network.topology
+    names = (
+        "inputs functions outputs senders receivers fixed groups low high delayed_nodes like_tlearn"
+    )
+    arguments = {name: getattr(old, name) for name in names.split()} | {"delayed": old.unfolded}
+    return kl.Network(kl.Topology(**arguments | changes), network.weights)
+
+
+def restricted_network(seed, like_tlearn, **kinds):
+    """A random network that also has groups, limits, and only some backward links marked."""
+    network, rng = random_network(seed, **kinds), np.random.default_rng(seed)
+    links, limited = network.topology.links, rng.random(network.topology.links) < 0.2
+    return rewired(
+        network,
+        delayed=network.topology.delayed & (rng.random(links) < 0.6),
+        groups=rng.integers(1, 5, links) * (rng.random(links) < 0.1),
+        low=np.where(limited, -0.1, -np.inf),
+        high=np.where(limited, 0.15, np.inf),
+        like_tlearn=like_tlearn,
+    )
+
+
+def random_sequence(network, count=7, seed=0):
+    """Patterns with resets, and with targets that do not matter."""
+    plain = random_patterns(network, count, seed)
+    ignore = np.random.default_rng(seed).random(plain.targets.shape) < 0.25
+    return kl.Patterns(plain.inputs, plain.targets, ignore=ignore, resets=[4])
+
+
 def random_patterns(network, count, seed=0):
     rng, topology = np.random.default_rng(seed), network.topology
     return kl.Patterns(
@@ -74,3 +106,13 @@ def rough_world(seed):
     things = [kl.Lamp(*rng.integers(0, 300, 2)) for _ in range(3)]
     things += [kl.Brick(*rng.integers(0, 300, 3)), kl.Cork(*rng.integers(0, 300, 2))]
     return kl.World.from_grid(grid, shadows=False).adding(*things)
+
+
+XOR_FILES = {suffix: (FOLDER / f"xor.{suffix}").read_text() for suffix in ("cf", "data", "teach")}
+
+
+def write_project(root="net", **files):
+    """The XOR project, with these texts in place of its files."""
+    for suffix, text in (XOR_FILES | files).items():
+        Path(f"{root}.{suffix}").write_bytes(text.encode())
+    return root

@@ -1,6 +1,4 @@
-import json
 import os
-import shlex
 import signal
 import subprocess
 import sys
@@ -12,20 +10,7 @@ from PIL import Image
 from samples import OWN, read_table
 
 import kheplab as kl
-from kheplab.cli import main
 from kheplab.lab import demo, recipe
-
-
-@pytest.fixture
-def kheplab(folder, capsys):
-    def run(command, status=0):
-        with pytest.raises(SystemExit) as end:
-            main(shlex.split(command))
-        printed = capsys.readouterr()
-        assert end.value.code == status, printed.err
-        return json.loads(printed.out) if "--json" in command else printed
-
-    return run
 
 
 def test_the_demo_does_the_whole_job_and_overwrites_nothing(kheplab, classic, monkeypatch):

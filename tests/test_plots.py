@@ -1,6 +1,8 @@
 import numpy as np
 import pytest
+from matplotlib.patches import FancyArrowPatch
 from PIL import Image, ImageColor
+from samples import random_network, random_patterns
 
 import kheplab as kl
 from kheplab.plots import colours, video
@@ -43,7 +45,7 @@ def test_the_figure_plots_the_real_numbers(folder, arena):
     run = kl.drive(taught.controller, arena, steps=50, seed=1)
     figure = kl.lesson_figure(taught.training, run)
     axes = {axes.get_label(): axes for axes in figure.axes}
-    np.testing.assert_array_equal(axes["error"].lines[0].get_ydata(), taught.training.error_log)
+    np.testing.assert_array_equal(axes["error"].lines[0].get_ydata(), taught.training.rms_log)
     np.testing.assert_array_equal(axes["path"].lines[0].get_xdata()[:-1], run.trace["x"])
     areas = np.array(
         [square.get_extents().width ** 2 for square in axes["weights"].collections[1].get_paths()]
@@ -52,3 +54,34 @@ def test_the_figure_plots_the_real_numbers(folder, arena):
     np.testing.assert_allclose(areas / areas.max(), sizes / sizes.max(), atol=1e-6)
     kl.save_figure(figure, "it.svg")
     assert "<svg" in (folder / "it.svg").read_text()
+
+
+def test_a_large_hinton_diagram_keeps_the_bias_wide_enough_to_see():
+    network = kl.Network.layered(200, 90, 10, seed=1)
+    picture = kl.weights_figure(network).axes[0].images[0].get_array()
+    rows = network.weights[: 90 * 201].reshape(90, 201)
+    np.testing.assert_array_equal(picture[:90, :8], np.repeat(rows[:, :1], 8, axis=1))
+    np.testing.assert_array_equal(picture[:90, 8:208], rows[:, 1:])
+    assert picture.mask[:90, 208:].all()
+
+
+def test_the_diagram_has_an_arrow_for_each_link_or_a_count_for_each_bundle():
+    axes = kl.architecture_figure(kl.load_project("xor").network(1)).axes[0]
+    assert sum(isinstance(patch, FancyArrowPatch) for patch in axes.patches) == 6
+    axes = kl.architecture_figure(kl.load_project("letters").network(1)).axes[0]
+    assert sorted(int(text.get_text()) for text in axes.texts[4:]) == [10, 40, 40, 100]
+
+
+@pytest.mark.parametrize("seed", [0, 3, 11])
+def test_any_graph_can_be_drawn(seed):
+    network = random_network(seed)
+    patterns = random_patterns(network, 70)
+    activity = network.probe(patterns, range(network.topology.first_node, network.topology.units))
+    for figure in (
+        kl.architecture_figure(network),
+        kl.activations_figure(network, patterns),
+        kl.components_figure(kl.principal_components(activity)),
+    ):
+        assert figure.axes[0].get_title("left")
+    leaves = kl.cluster_figure(kl.cluster(activity, ["x"] * 70)).axes[0].get_yticklabels()
+    assert sum(1 + int(leaf.get_text()[1:].strip(" (+)") or 0) for leaf in leaves) == 70

@@ -1,60 +1,10 @@
-"""Slow, plain versions of the kernels, which the fast ones are held against."""
+"""Slow, plain versions of the robot's kernels, which the fast ones are held against."""
 
 from math import atan2, cos, floor, hypot, pi, sin, trunc
 
 import numpy as np
 
-# Networks
-
-FUNCTIONS = {
-    "logistic": (lambda net: 1 / (1 + np.exp(-net)), lambda a: a * (1 - a)),
-    "bipolar": (lambda net: np.tanh(net / 2), lambda a: (1 - a * a) / 2),
-    "linear": (lambda net: net, lambda a: 1),
-    "binary": (lambda net: 1 if net > 0 else -1, lambda a: 0),
-    "clipped": (lambda net: min(max(net, 0), 1), lambda a: 0 < a < 1),
-}
-
-
-def forward(topology, weights, inputs, before):
-    """The activity of every unit, and what each link carried."""
-    activity = np.r_[1, inputs, np.zeros(topology.nodes)]
-    for unit, function in enumerate(topology.functions, topology.first_node):
-        carried = np.where(topology.delayed, before[topology.senders], activity[topology.senders])
-        into = topology.receivers == unit
-        activity[unit] = FUNCTIONS[function][0](weights[into] @ carried[into])
-    return activity, np.where(
-        topology.delayed, before[topology.senders], activity[topology.senders]
-    )
-
-
-def predict(topology, weights, rows):
-    activity, outputs = np.zeros(topology.units), []
-    for inputs in rows:
-        activity, _ = forward(topology, weights, inputs, activity)
-        outputs.append(activity[topology.outputs])
-    return np.array(outputs)
-
-
-def train(network, patterns, sweeps, rate, momentum):
-    """The final weights, and each sweep's error."""
-    topology, weights = network.topology, network.weights.astype(float)
-    activity, changes, errors = np.zeros(topology.units), np.zeros(topology.links), []
-    for sweep in range(sweeps):
-        pattern = sweep % len(patterns)
-        activity, carried = forward(topology, weights, patterns.inputs[pattern], activity)
-        error, delta = np.zeros((2, topology.units))
-        error[topology.outputs] = patterns.targets[pattern] - activity[topology.outputs]
-        errors.append(error @ error / 2)
-        for unit in reversed(range(topology.first_node, topology.units)):
-            out = (topology.senders == unit) & ~topology.delayed
-            slope = FUNCTIONS[topology.functions[unit - topology.first_node]][1](activity[unit])
-            delta[unit] = (error[unit] + weights[out] @ delta[topology.receivers[out]]) * slope
-        changes = rate * delta[topology.receivers] * carried + momentum * changes
-        weights += changes * ~topology.fixed
-    return weights, np.array(errors)
-
-
-# The robot. `draw(n)` gives a whole number from 0 to n - 1.
+# `draw(n)` gives a whole number from 0 to n - 1.
 
 FORWARD = (9.5, 18, 24.5, 24.5, 18, 9.5, -23, -23)
 LEFT = (23, 17.5, 5.5, -5.5, -17.5, -23, -9.5, 9.5)

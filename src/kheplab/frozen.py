@@ -11,7 +11,7 @@ class Frozen:
     """An attribute can be set only once, and an array becomes read-only. Copies are frozen too."""
 
     def __setattr__(self, name: str, value: object) -> None:
-        if name in vars(self):
+        if name in vars(self) or isinstance(getattr(type(self), name, None), property):
             raise AttributeError(
                 _("A {kind} cannot be changed; make a new one.", kind=type(self).__name__)
             )

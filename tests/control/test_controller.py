@@ -2,9 +2,9 @@ import copy
 import pickle
 from concurrent.futures import ThreadPoolExecutor
 
+import network_twin
 import numpy as np
 import pytest
-import twins
 from samples import random_network
 
 import kheplab as kl
@@ -20,7 +20,7 @@ def test_it_is_scaling_then_the_network_then_the_wheels():
         kl.NetworkController(network, kl.TwoLevel()),
     )
     for proximity, light in rng.integers(0, 526, (200, 2, 8)):
-        [outputs] = twins.predict(
+        [outputs] = network_twin.predict(
             network.topology, network.weights, [np.r_[proximity / 1023, 1 - light / 525]]
         )
         readings = kl.Readings(proximity, light)

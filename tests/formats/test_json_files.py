@@ -39,12 +39,20 @@ def test_files_of_version_1_open():
     assert (world.grid.shape, len(world.objects), world.grid[0].all()) == ((150, 200), 4, True)
     readings = kl.Readings([0, 100, 850, 850, 100, 0, 0, 30], [500] * 8)
     assert kl.load_controller(OWN / "controller_v1.json")(readings) == (10, -10)
+    model = kl.load_model(OWN / "model_v1.json")
+    answers = model.predict({"size": [20], "colour": ["green"]})
+    assert answers == {"fruit": ["pear"], "price": [pytest.approx(4, abs=0.1)]}
+    assert (model.training.sweeps, model.training.best_sweeps) == (3000, 3000)
 
 
 @pytest.mark.parametrize(
     ("name", "old", "new", "cause"),
     [
         ("world", '"version": 1', '"version": 2', "newer kheplab"),
+        ("model", '"places": [0]', '"places": [9]', "each of size"),
+        ("model", "[1000, 2000, 3000]", "[1000, 3000]", "logs of the training"),
+        ("model", '"changes": "', '"changes": "!', '"changes" is damaged'),
+        ("model", '"rate"', '"rat"', "Did you mean rate"),
         ("world", "kheplab-world", "kheplab-network", '"format" must be'),
         ("world", '"base"', '"objects": [], "base"', '"objects" is there twice'),
         ("world", '"cork"', '"crok"', r"objects\.\d"),

@@ -1,6 +1,6 @@
+import network_twin
 import numpy as np
 import pytest
-import twins
 from samples import random_network, random_patterns
 
 import kheplab as kl
@@ -20,7 +20,7 @@ def test_a_layered_network_is_its_matrix_products():
 def test_any_graph_agrees_with_its_twin(seed):
     network = random_network(seed)
     inputs = random_patterns(network, 6).inputs
-    expected = twins.predict(network.topology, network.weights, inputs)
+    expected = network_twin.predict(network.topology, network.weights, inputs)
     np.testing.assert_allclose(network.predict(inputs), expected, atol=1e-5)
 
 

@@ -1,10 +1,10 @@
+import network_twin
 import numpy as np
 import pytest
-import twins
 from samples import SMOOTH, random_network, random_patterns
 
 import kheplab as kl
-from kheplab.network import training
+from kheplab.network import sweeper
 
 XOR = kl.Patterns([[0, 0], [0, 1], [1, 0], [1, 1]], [[0], [1], [1], [0]])
 
@@ -23,7 +23,7 @@ def test_a_step_follows_the_gradient_from_finite_differences(seed):
     pattern, weights = random_patterns(network, 1), network.weights.astype(float)
 
     def error(weights):
-        outputs = twins.predict(network.topology, weights, pattern.inputs)
+        outputs = network_twin.predict(network.topology, weights, pattern.inputs)
         return np.sum((pattern.targets - outputs) ** 2) / 2
 
     nudges = 1e-6 * np.eye(len(weights))
@@ -40,7 +40,7 @@ def test_training_any_graph_agrees_with_its_twin(seed):
     network = random_network(seed)
     patterns = random_patterns(network, 5)
     result = kl.train(network, patterns, sweeps=23, rate=0.03, momentum=0.6, log_every=4)
-    weights, errors = twins.train(network, patterns, sweeps=23, rate=0.03, momentum=0.6)
+    weights, errors = network_twin.train(network, patterns, sweeps=23, rate=0.03, momentum=0.6)
     np.testing.assert_allclose(result.network.weights, weights, atol=1e-5)
     means = [errors[first : first + 4].mean() for first in range(0, 23, 4)]
     np.testing.assert_allclose(result.error_log, means, atol=1e-5)
@@ -50,7 +50,7 @@ def test_training_any_graph_agrees_with_its_twin(seed):
 def test_the_recipe_agrees_with_its_twin_over_many_passes():
     network = kl.Network.layered(8, 5, 2, seed=3, weight_range=(0, 1))
     patterns = kl.classic_situations().patterns()
-    weights, _ = twins.train(network, patterns, 1500, rate=0.2, momentum=0.9)
+    weights, _ = network_twin.train(network, patterns, sweeps=1500, rate=0.2, momentum=0.9)
     np.testing.assert_allclose(
         kl.train(network, patterns, sweeps=1500).network.weights, weights, atol=1e-4
     )
@@ -113,7 +113,7 @@ def test_side_by_side_is_exact_for_any_graph(seed):
 def test_results_do_not_depend_on_the_slices(monkeypatch):
     network = kl.Network.layered(2, 3, 1, seed=1)
     whole = kl.train(network, XOR, sweeps=999, log_every=7)
-    monkeypatch.setattr(training, "SLICE_COST", 1000)
+    monkeypatch.setattr(sweeper, "SLICE_COST", 1000)
     reports = []
     assert_same(
         whole,

@@ -53,7 +53,7 @@ class Sheet:
     def rows(self, needed: int) -> Iterator[tuple[int, list[str]]]:
         """The line and cells of each row. It must have `needed` cells, and is padded after."""
         width, found = len(self.header), False
-        for line, cells in self._raw_rows():
+        for line, cells in self._raw_rows(needed):
             if len(cells) < needed or any(cells[width:]):
                 message = _(
                     "this row has {found} values and the header has {wanted}. With decimal "
@@ -85,10 +85,10 @@ class Sheet:
             return []
         return [cell.strip() for cell in cells]
 
-    def _raw_rows(self) -> Iterator[tuple[int, list[str]]]:
+    def _raw_rows(self, needed: int) -> Iterator[tuple[int, list[str]]]:
         body = self._lines[self.header_line :]
         for line, text in enumerate(body, self.header_line + 1):
-            if _is_comment(text) and self._holds_a_pattern(text):
+            if _is_comment(text) and self._holds_a_pattern(text, needed):
                 message = _(
                     "{path}, line {line}: this pattern is left out, as # starts a comment. If the "
                     "# belongs to its label, write '# instead.",
@@ -103,7 +103,7 @@ class Sheet:
             for row in reader:
                 spans_lines = self.header_line + reader.line_num > line or (row and "\n" in row[-1])
                 if spans_lines and any(
-                    "\n" in cell and self._holds_a_pattern(cell) for cell in row
+                    "\n" in cell and self._holds_a_pattern(cell, needed) for cell in row
                 ):
                     raise csv.Error(
                         _("a quotation mark here is not closed, and hides the rows below.")
@@ -114,8 +114,8 @@ class Sheet:
         except csv.Error as problem:
             raise file_error(self.path, str(problem), line) from None
 
-    def _holds_a_pattern(self, text: str) -> bool:
-        cut = text.count(self.separator) >= len(self.header) - 1
+    def _holds_a_pattern(self, text: str, cells: int) -> bool:
+        cut = text.count(self.separator) >= cells - 1
         return cut and (self.separator != " " or bool(re.search(r"\d +\d", text)))
 
 

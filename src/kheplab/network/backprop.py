@@ -11,20 +11,18 @@ After each pattern:
 The same code trains one network or many side by side: see `kheplab.network.rows`.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from kheplab.jit import Record, helper
 from kheplab.network.activation import BINARY, slope
 from kheplab.network.forward import target_or
-from kheplab.network.plan import NO_ERROR, Plan
+from kheplab.network.plan import NO_ERROR, Constraints, Plan
 from kheplab.network.rows import Rows, read, read_tile, tile_height, write
 from kheplab.simd import Vector, convert, full_like
 
 TINY = 2.0**-60
-LIMIT_FIELDS = np.dtype([("row", np.int64), ("low", np.float32), ("high", np.float32)])
 
 
 class Nodes(NamedTuple):
@@ -44,9 +42,7 @@ class Links(NamedTuple):
     pending: Rows  # rate * gradient, summed until the next update
     rates: Rows  # a tile for each span; 0 where a link is fixed or absent
     momentum: np.float32
-    grouped: NDArray[np.int64]  # the rows of the weights that are in groups, group by group
-    group_bounds: NDArray[np.int64]  # where each group starts in `grouped`, and the last one ends
-    limits: NDArray[Any]  # LIMIT_FIELDS
+    constraints: Constraints
 
 
 @helper
@@ -119,15 +115,16 @@ def update(links: Links) -> None:
 @helper
 def constrain(links: Links) -> None:
     """Give each group its mean weight, then bring every weight within its limits."""
-    for group in range(len(links.group_bounds) - 1):
-        first, end = links.group_bounds[group], links.group_bounds[group + 1]
+    grouped, group_bounds, limits = links.constraints
+    for group in range(len(group_bounds) - 1):
+        first, end = group_bounds[group], group_bounds[group + 1]
         total: Vector = 0
         for member in range(first, end):
-            total += convert(read(links.weights, links.grouped[member]), np.float64)
+            total += convert(read(links.weights, grouped[member]), np.float64)
         mean = convert(total / (end - first), np.float32)
         for member in range(first, end):
-            write(links.weights, links.grouped[member], mean)
-    for limit in links.limits:
+            write(links.weights, grouped[member], mean)
+    for limit in limits:
         weight = read(links.weights, limit.row)
         write(links.weights, limit.row, np.minimum(limit.high, np.maximum(limit.low, weight)))
 

@@ -23,6 +23,7 @@ TILE_FIELDS = np.dtype(
 SPAN_FIELDS = np.dtype(
     [(name, np.uint32) for name in ("sender_row", "senders", "weight_row", "error_row", "learns")]
 )
+LIMIT_FIELDS = np.dtype([("row", np.int64), ("low", np.float32), ("high", np.float32)])
 NO_ERROR = 0  # the `error_row` of a span that passes none back
 
 
@@ -42,6 +43,12 @@ class Plan(NamedTuple):
     net_limit: np.float32
 
 
+class Constraints(NamedTuple):
+    grouped: NDArray[np.int64]  # the rows of the weights that are in groups, group by group
+    group_bounds: NDArray[np.int64]  # where each group starts in `grouped`, and the last one ends
+    limits: NDArray[Any]
+
+
 class Layout:
     """A plan for one network or for LANES side by side, and the arrays that go with it."""
 
@@ -51,7 +58,9 @@ class Layout:
         unfolded = topology.unfolded & unfold
         passes_error = _passes_error(topology, unfold, forced)
 
-        first_nodes = _first_nodes(topology, height, ~topology.delayed | (passes_error & ~unfolded))
+        # A delayed link that blames the present step must take its turn in the backward pass.
+        alone = topology.receivers[passes_error & topology.delayed & ~unfolded]
+        first_nodes = _first_nodes(topology, height, alone - topology.first_node)
         tiles = np.zeros(len(first_nodes), TILE_FIELDS)
         inputs_end = -(-topology.first_node // height) * height
         tiles["row"] = inputs_end + height * np.arange(len(tiles))
@@ -103,10 +112,15 @@ class Layout:
         net_limit = np.float32(TLEARN_NET_LIMIT if topology.like_tlearn else NET_LIMIT)
         output_rows = self.shown_rows[topology.outputs]
         self.plan = Plan(tiles, spans, output_rows, copy_rows - rows, copy_rows, net_limit)
+        self.constraints = _constraints(topology, self.link_rows)
         self.cost = len(columns) + 10 * len(tiles) + topology.inputs  # of a step, in about ns
 
     def zeros(self, rows: int, dtype: type = np.float32) -> Rows:
         return aligned_zeros((rows, *self._lanes), dtype)
+
+    def blocks(self, count: int, rows: int) -> list[Rows]:
+        """Several arrays of zeros for the price of one."""
+        return list(aligned_zeros((count, rows, *self._lanes), np.float32))
 
     def resting_activity(self, copies: int = 1) -> Rows:
         activity = self.zeros(copies * self.plan.copy_rows)
@@ -142,6 +156,18 @@ def layout_of(
     return layouts[kind]
 
 
+def _constraints(topology: Topology, link_rows: NDArray[np.int64]) -> Constraints:
+    members, limited = topology.grouped, topology.limited
+    members = members[np.argsort(topology.groups[members], kind="stable")]
+    groups = np.concatenate([[0], topology.groups[members], [0]])
+    group_bounds = np.flatnonzero(groups[1:] != groups[:-1])
+    limited = limited[~topology.fixed[limited] | (topology.groups[limited] != 0)]  # those that move
+    limits = np.zeros(len(limited), LIMIT_FIELDS)
+    limits["row"] = link_rows[limited]
+    limits["low"], limits["high"] = topology.low[limited], topology.high[limited]
+    return Constraints(link_rows[members], group_bounds, limits)
+
+
 def _passes_error(topology: Topology, unfold: bool, forced: bool) -> NDArray[np.bool_]:
     """Which links pass error back to their senders."""
     passes: NDArray[np.bool_] = ~topology.delayed
@@ -155,9 +181,10 @@ def _passes_error(topology: Topology, unfold: bool, forced: bool) -> NDArray[np.
     return passes
 
 
-def _first_nodes(topology: Topology, height: int, waits: NDArray[np.bool_]) -> NDArray[np.int64]:
-    """Where each tile starts. Its nodes share a function, and no link between them `waits`."""
-    last_awaited = np.full(topology.nodes, -1)
+def _first_nodes(topology: Topology, height: int, alone: NDArray[np.int64]) -> NDArray[np.int64]:
+    """Where each tile starts. Its nodes share a function, and do not wait for one another."""
+    last_awaited, waits = np.full(topology.nodes + 1, -1), ~topology.delayed
+    last_awaited[alone] = last_awaited[alone + 1] = topology.nodes
     np.maximum.at(
         last_awaited,
         topology.receivers[waits] - topology.first_node,

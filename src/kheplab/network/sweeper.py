@@ -8,11 +8,11 @@ from numpy.typing import ArrayLike, NDArray
 
 from kheplab.errors import InputError
 from kheplab.i18n import _
-from kheplab.network.backprop import LIMIT_FIELDS, Links, Nodes
+from kheplab.network.backprop import Links, Nodes
 from kheplab.network.orders import Order
 from kheplab.network.patterns import Patterns
 from kheplab.network.plan import Layout, layout_of
-from kheplab.network.rows import Rows, by_lane
+from kheplab.network.rows import by_lane
 from kheplab.network.rtrl import Sensitivities
 from kheplab.network.settings import Settings
 from kheplab.network.sweeps import PLAIN, Exam, Lesson, Logbook, Steps, run_sweeps
@@ -47,7 +47,7 @@ class Sweeper:
         if unfold and settings.copies * layout.plan.copy_rows > MOST_UNFOLDED_ROWS:
             raise InputError(_("This network is too large for {n} copies.", n=settings.copies))
         self.layout, self._order = layout, order
-        self.links = _links(topology, layout, weights, settings)
+        self.links = _links(layout, weights, settings)
         self._nodes = _nodes(layout, settings)
         self._lesson = _lesson(topology, patterns, settings, log_every)
         blanks = settings.blank_inputs, settings.blank_targets
@@ -60,11 +60,11 @@ class Sweeper:
         errors = layout.zeros(entries + 1, np.float64)
         self.logbook = Logbook(np.zeros(3, np.int64), errors, watched_rows)
         exam_nodes = _nodes(layout, settings) if settings.tolerance else self._nodes
-        self.exam = Exam(exam_nodes, layout.zeros(1), layout.zeros(1))
+        self.exam = Exam(exam_nodes, *layout.blocks(2, 1))
         self.watched = np.zeros((0, 0, 0), np.float32)  # of the last slice: (sweeps, steps, units)
 
         self._steps = settings.ticks * settings.copies
-        constraints = 2 * len(self.links.grouped) + len(self.links.limits)
+        constraints = 2 * len(topology.grouped) + len(layout.constraints.limits)
         cost = 3 * layout.cost + constraints + (self._rtrl.cost if self._rtrl else 0)
         watched_at_once = MOST_WATCHED // len(watched_rows) if len(watched_rows) else SLICE_COST
         self._slice = 1 + min(SLICE_COST // cost, watched_at_once) // self._steps
@@ -151,30 +151,13 @@ def _nodes(layout: Layout, settings: Settings) -> Nodes:
     copies = settings.copies + (settings.rule == "bptt")  # the oldest reads one that is at rest
     activity = layout.resting_activity(copies)
     sent = layout.resting_activity(copies) if settings.teacher_forcing else activity
-    wanted: Rows = layout.zeros(len(activity))
+    wanted, deltas = layout.blocks(2, len(activity))
     wanted[:] = np.nan
-    return Nodes(activity, sent, wanted, layout.zeros(len(activity)))
+    return Nodes(activity, sent, wanted, deltas)
 
 
-def _links(
-    topology: Topology, layout: Layout, weights: NDArray[np.float32], settings: Settings
-) -> Links:
-    members, limited = topology.grouped, topology.limited
-    members = members[np.argsort(topology.groups[members], kind="stable")]
-    groups = np.concatenate([[0], topology.groups[members], [0]])
-    group_bounds = np.flatnonzero(groups[1:] != groups[:-1])
-    limited = limited[~topology.fixed[limited] | (topology.groups[limited] != 0)]  # those that move
-    limits = np.zeros(len(limited), LIMIT_FIELDS)
-    limits["row"] = layout.link_rows[limited]
-    limits["low"], limits["high"] = topology.low[limited], topology.high[limited]
+def _links(layout: Layout, weights: NDArray[np.float32], settings: Settings) -> Links:
     packed = layout.pack(weights)
-    return Links(
-        weights=packed,
-        changes=layout.zeros(len(packed)),
-        pending=layout.zeros(len(packed)),
-        rates=layout.learning_rates(settings.rate),
-        momentum=np.float32(settings.momentum),
-        grouped=layout.link_rows[members],
-        group_bounds=group_bounds,
-        limits=limits,
-    )
+    changes, pending = layout.blocks(2, len(packed))
+    rates, momentum = layout.learning_rates(settings.rate), np.float32(settings.momentum)
+    return Links(packed, changes, pending, rates, momentum, layout.constraints)

@@ -51,7 +51,7 @@ class Trainer:
         if order is None and settings.order != "sequential":
             order = seeded_order(settings.order, len(patterns), settings.seed or 0)
 
-        weights = np.stack([start.network.weights for start in starts])
+        weights = np.array([start.network.weights for start in starts])
         if settings.rate and not first.sweeps and len(topology.grouped) + len(topology.limited):
             weights = np.stack([topology.constrained(row) for row in weights], dtype=np.float32)
         entries = self.goal // log_every - first.sweeps // log_every + 1
@@ -68,7 +68,7 @@ class Trainer:
         self._excused = by_lane(self.sweeper.exam.excused)[0]
         self._excused[len(starts) :] = np.inf
         self._ended: dict[int, TrainingResult] = {}
-        self.learning = np.arange(len(starts))  # the lanes that have not ended
+        self.learning = list(range(len(starts)))  # the lanes that have not ended
         self.diverged: list[int] = []
 
         self._validator = None
@@ -103,13 +103,13 @@ class Trainer:
             until = min(until, (sweeper.done // every + 1) * every)
         reached = sweeper.advance(min(until, self.goal))
         self._check()
-        finished = self.learning if reached else self.learning[:0]
+        finished = self.learning if reached else []
         if len(self._starts) > 1:  # side by side, only an exam can end a run
-            worst_errors = by_lane(sweeper.exam.worst_error)[0, finished]
-            finished = finished[worst_errors < self._settings.tolerance]
+            worst_errors = by_lane(sweeper.exam.worst_error)[0]
+            finished = [lane for lane in finished if worst_errors[lane] < self._settings.tolerance]
         entry_ends = sweeper.done % every == 0 or sweeper.done == self.goal
         self._validate(self.learning if entry_ends else finished)
-        for lane in finished.tolist():
+        for lane in finished:
             self._end(lane, replace(self.result(lane), converged=True))
 
     def result(self, lane: int = 0) -> TrainingResult:
@@ -124,7 +124,7 @@ class Trainer:
             return
         weights = sweeper.layout.unpack(sweeper.links.weights)[: len(self._starts)]
         sound = np.abs(weights).max(axis=1, initial=0) < self._limits
-        for lane in self.learning[~sound[self.learning]].tolist():
+        for lane in [lane for lane in self.learning if not sound[lane]]:
             self.diverged.append(lane)
             self._end(lane, replace(self._sound_result(lane), memory={}))
         self._sound = self._snapshot(weights)
@@ -138,7 +138,7 @@ class Trainer:
 
     def _end(self, lane: int, result: TrainingResult) -> None:
         self._ended[lane], self._excused[lane] = result, np.inf
-        self.learning = self.learning[self.learning != lane]
+        self.learning = [other for other in self.learning if other != lane]
 
     def _take_up(self, starts: Sequence[TrainingResult]) -> None:
         """Go on from where the starts stopped. An entry of the log that was cut short reopens."""
@@ -154,8 +154,8 @@ class Trainer:
                     first.sweeps - self._opened
                 )
 
-    def _validate(self, lanes: NDArray[np.int64]) -> None:
-        if self._validator is None or not len(lanes) or self.done == self._starts[0].sweeps:
+    def _validate(self, lanes: list[int]) -> None:
+        if self._validator is None or not lanes:
             return
         validator, weights = self._validator, self._sound.weights
         validator.links.weights[:] = validator.layout.pack(weights)

@@ -87,13 +87,14 @@ def train_many(
         trainer = Trainer(starts, patterns, counts[group[0]], validation=validation)
         every = checkpoint_every or trainer.goal + 1
         try:
-            trainer.advance(trainer.done)
+            if len(jobs) > 1:
+                trainer.sweeper.advance(trainer.done)  # compiles before the threads start
             yield 0
             while trainer.busy:
                 left = trainer.work_left
                 trainer.advance((trainer.done // every + 1) * every)
                 if checkpoint and trainer.done % every == 0:
-                    for lane in trainer.learning.tolist():
+                    for lane in trainer.learning:
                         checkpoint(group[lane], trainer.result(lane))
                 yield left - trainer.work_left
         finally:

@@ -2,26 +2,20 @@
 
 import re
 import warnings
-from collections import Counter
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from kheplab.checks import shown, suggestion
+from kheplab.checks import shown
 from kheplab.errors import InputError, Notice
 from kheplab.formats.files import PathLike, blaming, file_error, read_text, write_text
 from kheplab.formats.tlearn.lists import read_numbers
+from kheplab.formats.tlearn.pattern_text import KINDS, MOST_PATTERNS, check_length, read_rows
 from kheplab.formats.tlearn.words import DONT_CARE, Words
 from kheplab.i18n import _
 from kheplab.network.codes import check_table_size
 from kheplab.network.patterns import Coded, Patterns
-
-KINDS = ("distributed", "localist")
-HEADER = re.compile(r"^[^\S\n]*(distributed|localist)[\s,;]+([^\s,;]+)[,;]*", re.MULTILINE)
-MOST_PATTERNS = 100_000_000
-BITS = re.compile(r"[01*]+")
 
 
 class Teaching(NamedTuple):
@@ -49,20 +43,20 @@ class Teaching(NamedTuple):
 
 
 def read_data(path: PathLike, inputs: int) -> Coded:
-    localist, count, words = _body(path, inputs, may_be_stamped=False)
+    localist, count, words = read_rows(path, inputs, may_be_stamped=False)
     width = 1 if localist else inputs
-    _check_length(words, count, width)
+    check_length(words, count, width)
     if localist:
         return _localist(words, range(count), inputs, _("input"))
     return Coded(words.numbers(count * width).reshape(count, width), np.arange(count))
 
 
 def read_teach(path: PathLike, outputs: int, patterns: int) -> Teaching:
-    localist, count, words = _body(path, outputs, may_be_stamped=True)
+    localist, count, words = read_rows(path, outputs, may_be_stamped=True)
     width = 1 if localist else outputs
     stamps = _stamps(words, count, width + 1, patterns)
     stride = width + (stamps is not None)
-    _check_length(words, count, stride)
+    check_length(words, count, stride)
     if stamps is None and count != patterns:
         message = _("{path} has {a} rows for {b} patterns.", path=path, a=count, b=patterns)
         fate = (
@@ -81,7 +75,7 @@ def read_teach(path: PathLike, outputs: int, patterns: int) -> Teaching:
 def read_reset(path: PathLike, patterns: int) -> list[int]:
     text = re.sub(r"[,;]|#.*", " ", read_text(path))
     start = re.search(r"^[^\S\n]*[-+]?\d", text, re.MULTILINE)  # a title may stand above
-    words = _words_from(text, start.start() if start else 0, path)
+    words = Words.after(text, start.start() if start else 0, path)
     if not len(words):
         raise file_error(path, _("the file is empty."))
     count = words.whole_number(0, _("the count"), 0, MOST_PATTERNS)
@@ -131,71 +125,6 @@ def _write(coded: Coded, path: PathLike, stamped: bool = False) -> None:
     write_text(path, f"{KINDS[bool(localist)]}\n{len(rows)}\n" + "".join(lines))
 
 
-def _body(path: PathLike, width: int, may_be_stamped: bool) -> tuple[bool, int, Words]:
-    """Whether the file is localist, its count, and the words that follow, one for each value."""
-    text = re.sub(r"#.*", "", read_text(path).lower())
-    if not (header := HEADER.search(text)):
-        first = Words(text, path)
-        message = _("the file must start with distributed or localist, and the number of rows.")
-        cure = suggestion(first.items[0], KINDS, list_all=False) if len(first) else ""
-        raise first.error(0, f"{message} {cure}".strip())
-    counted = _words_from(text[: header.end(2)], header.start(2), path)
-    count = counted.whole_number(0, _("the number of rows"), 1, MOST_PATTERNS)
-    words = _words_from(text, header.end(), path)
-    if header[1] == "localist":
-        if re.search(r",\s|\s[,-]|-\s|;", words.text):
-            tidy = re.sub(r" ?([,-]) ?", r"\1", re.sub(r"[^\S\n]+|;", " ", words.text))
-            words = Words(
-                re.sub(r"(?<!,),+$", "", tidy, flags=re.MULTILINE), path, words.first_line
-            )
-        return True, count, words
-    return False, count, _separated(words, count, width, may_be_stamped)
-
-
-def _separated(words: Words, count: int, width: int, may_be_stamped: bool) -> Words:
-    """Part values that are joined by commas or semicolons, or are bits with no spaces between."""
-
-    def rewritten(change: Callable[[str], str]) -> Words:
-        return Words(change(words.text), words.path, words.first_line)
-
-    if ";" in words.text:
-        words = rewritten(lambda text: text.replace(";", " "))
-    totals = (count * width, count * (width + may_be_stamped))
-    if "," in words.text and len(words) not in totals:  # else they are decimal commas
-        parted = rewritten(lambda text: text.replace(",", " "))
-        if (
-            len(parted) in totals
-            or (len(words) < totals[0] and width + 1 in parted.per_line)
-            or len(words) < totals[0] <= len(parted)
-        ):
-            words = parted
-
-    run_together = re.search(r"(?<!\S)(0[01*]+|[01]*\*[01*]+|1[01]*\*)(?!\S)", words.text)
-    if width == 1 or (len(words) >= totals[0] and not run_together):
-        return words
-    if BITS.fullmatch(bits := "".join(words.items)) and (
-        len(bits) == totals[0] or all(len(item) == width for item in words.items)
-    ):
-        return rewritten(" ".join)
-    stamps, rows = words.items[::2], words.items[1::2]
-    if may_be_stamped and len(stamps) == count and all(len(row) == width for row in rows):
-        return rewritten(lambda text: re.sub(r"(\S+\s+)([01*]+)(?!\S)", _part_second, text))
-    if run_together and run_together[0].strip("0"):
-        position = words.items.index(run_together[0])
-        message = _(
-            "{value} looks like bits with no spaces, but the rows do not each come to {width}. "
-            "Put a space between the values, and count them.",
-            value=shown(run_together[0]),
-            width=width,
-        )
-        raise words.error(position, message)
-    return words
-
-
-def _part_second(pair: re.Match[str]) -> str:
-    return pair[1] + " ".join(pair[2])
-
-
 def _stamps(words: Words, count: int, stride: int, patterns: int) -> NDArray[np.int64] | None:
     """The first word of each row, if there are enough words and those are ascending positions."""
     if len(words) < count * stride:
@@ -218,28 +147,6 @@ def _stamps(words: Words, count: int, stride: int, patterns: int) -> NDArray[np.
     return np.array(stamps[1:])
 
 
-def _check_length(words: Words, count: int, width: int) -> None:
-    """Line breaks mean nothing while the total is right. Otherwise they show what is wrong."""
-    if len(words) == count * width:
-        return
-    lengths = [length for length in words.per_line if length]
-    laid_out = len(lengths) == count or Counter(lengths)[width] > len(lengths) / 2
-    odd_rows = [row for row, length in enumerate(lengths[:count]) if length != width]
-    if laid_out and odd_rows:
-        message = _(
-            "this row has {found} values, and {wanted} are needed. Check it, and the numbers of "
-            "inputs and outputs in the .cf file.",
-            found=lengths[odd_rows[0]],
-            wanted=width,
-        )
-        raise words.error(odd_rows[0] * width, message)
-    figures = {"count": count, "width": width, "wanted": count * width, "found": len(words)}
-    message = _("{count} rows of {width} need {wanted} values, and there are {found}.", **figures)
-    if len(words) < count * width:
-        raise words.error(len(words), message + " " + _("Add rows, or lower the count at the top."))
-    warnings.warn(f"{words.path}: {message} " + _("The rest is ignored."), Notice, stacklevel=3)
-
-
 def _localist(words: Words, places: range, width: int, noun: str, dont_care: bool = False) -> Coded:
     items = words.items[places.start : places.stop : places.step]
     row_of = {item: row for row, item in enumerate(dict.fromkeys(items))}
@@ -255,7 +162,3 @@ def _localist(words: Words, places: range, width: int, noun: str, dont_care: boo
         except InputError as problem:
             raise words.error(places[items.index(item)], str(problem)) from None
     return Coded(codes[:, 1:], np.fromiter(map(row_of.__getitem__, items), np.int64, len(items)))
-
-
-def _words_from(text: str, start: int, path: PathLike) -> Words:
-    return Words(text[start:], path, 1 + text.count("\n", 0, start))

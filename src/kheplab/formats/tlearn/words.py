@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from itertools import accumulate
 
@@ -17,6 +17,7 @@ from kheplab.i18n import _
 
 LARGEST = float(np.finfo(np.float32).max)
 DONT_CARE = "*"
+SAMPLE = 1_000  # words, to tell what kind a file has
 
 
 class Words:
@@ -25,6 +26,14 @@ class Words:
     def __init__(self, text: str, path: PathLike, first_line: int = 1) -> None:
         self.text, self.path, self.first_line = text, path, first_line
         self.items = text.split()
+
+    @classmethod
+    def after(cls, text: str, start: int, path: PathLike) -> "Words":
+        return cls(text[start:], path, 1 + text.count("\n", 0, start))
+
+    def rewritten(self, text: str) -> "Words":
+        """The same lines, cut into words in another way."""
+        return Words(text, self.path, self.first_line)
 
     def __len__(self) -> int:
         return len(self.items)
@@ -52,15 +61,12 @@ class Words:
     def numbers(self, count: int, dont_care: bool = False) -> NDArray[np.float32]:
         """The first `count` words. With `dont_care`, a * becomes NaN."""
         items = self.items[:count]
-        parsed = _Parsed({DONT_CARE: np.nan} if dont_care else {})
-        try:
-            if not re.search(r"[^-+.\deE\s]", self.text, re.ASCII) and len(set(items[:99])) > 20:
-                with np.errstate(over="ignore"):  # measurements: few values come twice
-                    values = np.fromiter(map(float, items), np.float32, count)
-                if np.isfinite(values).all():
+        if len({*items[:SAMPLE]}) > SAMPLE / 5 and not re.search(r"[^-+.0-9eE\s]", self.text):
+            # Measurements seldom repeat, and without letters `float` takes only what we do.
+            with suppress(ValueError), np.errstate(over="ignore"):
+                if np.isfinite(values := np.fromiter(map(float, items), np.float32, count)).all():
                     return values
-        except ValueError:
-            pass
+        parsed = _Parsed({DONT_CARE: np.nan} if dont_care else {})
         try:
             return np.fromiter(map(parsed.__getitem__, items), np.float32, count)
         except InputError as problem:

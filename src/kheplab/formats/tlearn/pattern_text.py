@@ -1,0 +1,113 @@
+"""The text of a `.data` or `.teach` file as people type it, cut into one word for each value."""
+
+import re
+import warnings
+from collections import Counter
+
+from kheplab.checks import shown, suggestion
+from kheplab.errors import Notice
+from kheplab.formats.files import PathLike, read_text
+from kheplab.formats.tlearn.words import SAMPLE, Words
+from kheplab.i18n import _
+
+KINDS = ("distributed", "localist")
+HEADER = re.compile(r"^[^\S\n]*(distributed|localist)[\s,;]+([^\s,;]+)[,;]*", re.MULTILINE)
+MOST_PATTERNS = 100_000_000
+BITS = re.compile(r"[01*]+")
+NOT_A_NUMBER = re.compile(r"0[01]+|[01]*\*[01*]+|[01]+\*")  # but bits with no spaces between
+
+
+def read_rows(path: PathLike, width: int, may_be_stamped: bool) -> tuple[bool, int, Words]:
+    """Whether the file is localist, its number of rows, and the words that follow."""
+    text = re.sub(r"#.*", "", read_text(path).lower())
+    if not (header := HEADER.search(text)):
+        words = Words(text, path)
+        message = _("the file must start with distributed or localist, and the number of rows.")
+        cure = suggestion(words.items[0], KINDS, list_all=False) if len(words) else ""
+        raise words.error(0, f"{message} {cure}".strip())
+    counted = Words.after(text[: header.end(2)], header.start(2), path)
+    count = counted.whole_number(0, _("the number of rows"), 1, MOST_PATTERNS)
+    words = Words.after(text, header.end(), path)
+    if header[1] == "localist":
+        return True, count, _with_lists_joined(words)
+    words = _without_separators(words, {count * width, count * (width + may_be_stamped)})
+    return False, count, _with_bits_parted(words, count, width, may_be_stamped)
+
+
+def check_length(words: Words, count: int, width: int) -> None:
+    """Line breaks mean nothing while the total is right. Otherwise they show what is wrong."""
+    if len(words) == count * width:
+        return
+    lengths = [length for length in words.per_line if length]
+    laid_out = len(lengths) == count or Counter(lengths)[width] > len(lengths) / 2
+    odd_rows = [row for row, length in enumerate(lengths[:count]) if length != width]
+    if laid_out and odd_rows:
+        message = _(
+            "this row has {found} values, and {wanted} are needed. Check it, and the numbers of "
+            "inputs and outputs in the .cf file.",
+            found=lengths[odd_rows[0]],
+            wanted=width,
+        )
+        raise words.error(odd_rows[0] * width, message)
+    figures = {"count": count, "width": width, "wanted": count * width, "found": len(words)}
+    message = _("{count} rows of {width} need {wanted} values, and there are {found}.", **figures)
+    if len(words) < count * width:
+        raise words.error(len(words), message + " " + _("Add rows, or lower the count at the top."))
+    warnings.warn(f"{words.path}: {message} " + _("The rest is ignored."), Notice, stacklevel=3)
+
+
+def _with_lists_joined(words: Words) -> Words:
+    """Makes one word of `1, 4 - 6`."""
+    if not re.search(r",\s|\s[,-]|-\s|;", words.text):
+        return words
+    joined = re.sub(r" ?([,-]) ?", r"\1", re.sub(r"(?:[^\S\n]|;)+", " ", words.text))
+    return words.rewritten("\n".join(line.strip(",") for line in joined.split("\n")))
+
+
+def _without_separators(words: Words, totals: set[int]) -> Words:
+    """Commas part values if that gives enough of them, and are decimal if there are enough."""
+    if ";" in words.text:
+        words = words.rewritten(words.text.replace(";", " "))
+    if "," not in words.text:
+        return words
+    parted = words.rewritten(words.text.replace(",", " "))
+    if re.search(r"(?<!\d),|,(?!\d)|,\d*[,.]|\.\d*,", words.text):  # no decimal comma looks so
+        return parted
+    fits = len(parted) in totals or len(words) < min(totals) <= len(parted)
+    return parted if fits and len(words) not in totals else words
+
+
+def _with_bits_parted(words: Words, count: int, width: int, may_be_stamped: bool) -> Words:
+    """Reads 0110 as four values, where the width of a row leaves no doubt."""
+    joined = next(filter(NOT_A_NUMBER.fullmatch, dict.fromkeys(words.items[:SAMPLE])), None)
+    if width == 1 or (len(words) >= count * width and not joined):
+        return words
+
+    def whole_rows(items: list[str]) -> bool:
+        return all(len(item) == width and BITS.fullmatch(item) for item in items)
+
+    if (
+        may_be_stamped
+        and len(words) == 2 * count
+        and set(words.per_line) - {0} == {2}
+        and whole_rows(words.items[1::2])
+    ):
+        return words.rewritten(re.sub(r"(?<!\S)(\S+\s+)(\S+)", _part_second, words.text))
+    bits = "".join(words.items)
+    if whole_rows(words.items) or (len(bits) == count * width and BITS.fullmatch(bits)):
+        return words.rewritten(" ".join(words.text))
+    if joined and len(words) < count * width:
+        message = _(
+            "{value} looks like bits with no spaces, but they do not make {count} rows of {width}. "
+            "Put a space between the values, and count them.",
+            value=shown(joined),
+            count=count,
+            width=width,
+        )
+        odd = (n for n, item in enumerate(words.items) if len(item) not in (1, width))
+        raise words.error(next(odd, words.items.index(joined)), message)
+    return words
+
+
+def _part_second(pair: re.Match[str]) -> str:
+    return pair[1] + " ".join(pair[2])
