@@ -83,7 +83,7 @@ def test(
         say()
         say(_("RMS error: {rms:.4f}", rms=report.rms))
     if report.accuracy is not None:
-        say(_("Right: {share:.1%}", share=report.accuracy))
+        say(_("Accuracy: {share:.1%}", share=report.accuracy))
     if outputs:
         say(_("Wrote {path}", path=outputs))
 
@@ -188,7 +188,7 @@ def inspect(
         for key, row in scores.items()
     ]
     if rows:
-        print_table([str(subject.path or network), _("RMS error"), _("right")], rows)
+        print_table([str(subject.path or network), _("RMS error"), _("accuracy")], rows)
         say()
     if analysis:
         shares = ", ".join(f"{share:.1%}" for share in analysis["shares"][:6])

@@ -194,12 +194,12 @@ def _reading(field: "kl.Field") -> str:
 def _print_runs(rows: list[dict[str, Any]]) -> None:
     columns = {
         "seed": (_("seed"), "d"),
-        "sweeps": (_("sweeps"), ","),
+        "sweeps": (_("sweeps"), "d"),
         "rms": (_("RMS error"), ".4f"),
-        "accuracy": (_("right"), ".1%"),
+        "accuracy": (_("accuracy"), ".1%"),
         "validation_rms": (_("validation RMS"), ".4f"),
-        "validation_accuracy": (_("right"), ".1%"),
-        "best_sweeps": (_("best at"), ","),
+        "validation_accuracy": (_("accuracy"), ".1%"),
+        "best_sweeps": (_("best at"), "d"),
     }
     columns = {key: column for key, column in columns.items() if rows[0].get(key) is not None}
     best = sorted(rows, key=lambda row: row.get("validation_rms") or row["rms"] or 0)[:MOST_ROWS]

@@ -25,7 +25,7 @@ def examples() -> dict[str, Example]:
         "letters": Example(
             _("an Elman network that predicts ba, dii and guuu"), 60_000, {"momentum": 0.3}
         ),
-        # Squared error, at its best rate, leaves 3 seeds in 100 with a pattern wrong.
+        # Squared error, at its best rate, leaves 1 seed in 40 with a pattern wrong.
         "digits": Example(
             _("3x5 pictures of digits"), 20_000, {"rate": 0.02, "loss": "cross-entropy"}
         ),

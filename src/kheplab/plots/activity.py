@@ -100,7 +100,7 @@ def components_figure(
 
     figure = new_figure(9, 7)
     axes = figure.add_subplot()
-    size, alpha = (50, 0.75) if len(points) <= 200 else (12, 0.35)
+    size, alpha = (45, 0.7) if len(points) <= 1_000 else (12, 0.35)
     keys = np.unique(kinds)
     if len(keys) <= len(colours.CLASSES) and len(keys) < len(points):
         for key, colour in zip(keys, colours.CLASSES, strict=False):

@@ -126,7 +126,7 @@ def _slab_text(box: Box, topology: Topology) -> str:
         if len({*functions}) == 1
         else _("mixed")
     )
-    return f"{span}\n{box.last + 1 - box.first:,} × {kind}"
+    return f"{span}\n{box.last + 1 - box.first} × {kind}"
 
 
 def _draw_box(
@@ -184,17 +184,27 @@ def _draw_arrows(
                 if abs(rise) > 1
                 else 0.2 * (two_way and (counted or rise < 0))
             )
+            bend *= -1 if rise < -1 else 1  # a Jordan network's context is on the right
         arrow = FancyArrowPatch(
             tuple(start), tuple(end), connectionstyle=f"arc3,rad={bend}", arrowstyle="-|>",
             mutation_scale=16 if counted else 11, linewidth=1.8 if counted else 0.9, **_line(*kind),
             patchA=patches[source], patchB=patches[target], shrinkA=1, shrinkB=1,
+            zorder=3.5,  # over any box in its way, so that it does not seem to end there
         )  # fmt: skip
         axes.add_patch(arrow)
         if counted:
             across = np.array([end[1] - start[1], start[0] - end[0]])
             x, y = (start + end + bend * across) / 2 + 0.18 * (source == target)
             paper = {"facecolor": colours.PAPER, "edgecolor": "none", "pad": 1.5}
-            axes.text(x, y, f"{counts[key]:,}", ha="center", va="center", bbox=paper, zorder=5)
+            axes.text(
+                x,
+                y,
+                _("{count:,}", count=counts[key]),
+                ha="center",
+                va="center",
+                bbox=paper,
+                zorder=5,
+            )
     return kinds
 
 

@@ -84,7 +84,7 @@ def confusion_figure(answers: Answers) -> Figure:
             )
     else:
         figure.colorbar(image, shrink=0.6, ticks=MaxNLocator(integer=True))
-    set_title(axes, _("Right: {share:.1%}", share=answers.accuracy))
+    set_title(axes, _("Accuracy: {share:.1%}", share=answers.accuracy))
     set_names(axes.xaxis, answers.labels)
     set_names(axes.yaxis, answers.labels)
     axes.set_xlabel(_("given"), fontsize=12)
@@ -133,4 +133,4 @@ def _label(axes: Axes, x: str, in_bits: bool | np.bool_) -> None:
         bottom=0 if low < high / 2 else low
     )  # an error that falls little needs a close-up
     axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
-    axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
+    axes.xaxis.set_major_formatter(lambda x, _place: _("{count:,}", count=round(x)))
