@@ -89,6 +89,21 @@ def test_a_run_that_dies_goes_on_exactly_from_its_checkpoint(kheplab, spots, mon
         )
 
 
+@pytest.mark.parametrize("validation", ["0.2", "more.csv"])
+def test_a_resumed_run_keeps_its_columns_settings_and_validation_set(kheplab, spots, validation):
+    command = f"train spots.csv -t kind --hidden 3 --rate 0.05 --validation {validation}"
+    whole = kheplab(f"{command} --sweeps 600 -o nets/whole.json --json")["runs"][0]
+    kheplab(f"{command} --sweeps 200 -o nets/it.json")
+    resumed = kheplab("train spots.csv --resume --sweeps 600 -o nets/it.json --json")["runs"][0]
+    assert (resumed["rms"], resumed["validation_rms"]) == (whole["rms"], whole["validation_rms"])
+    for command, cause in (
+        ("train spots.csv -t x --weights nets/it.json", "targets are: kind"),
+        ("train spots.csv --hidden 4 --resume -o nets/it.json", "--hidden does not match"),
+        ("test nets/it.json more.csv -o more.csv", "being read"),
+    ):
+        assert cause in kheplab(command, status=1).err
+
+
 def test_a_project_trains_as_in_tlearn_and_its_weights_can_be_tested(kheplab, tlearn):
     write_project()
     tlearn("-f net -s 4000 -r 0.3 -m 0.9 -S 1 -E 100")
@@ -107,8 +122,9 @@ def test_inspect_draws_everything_and_saves_a_lesioned_network(kheplab, tlearn):
     tlearn("-f net -s 4000 -r 0.3 -m 0.9 -S 1 -E 100")
     report = kheplab("inspect net -o look --lesion-links '3 from 1' --format svg --json")
     assert (report["scores"]["intact"]["accuracy"], report["links_cut"]) == (1, 1)
-    assert len(report["files"]) == 9
+    assert len(report["files"]) == 10
     assert report["leaves"] == ["00", "01", "10", "11"]
+    assert kheplab("test look/lesioned.json --json")["rms"] == report["scores"]["lesioned"]["rms"]
     again = kheplab("test look/lesioned.wts --project net --json")
     assert (
         again["rms"]
@@ -137,6 +153,7 @@ def test_translate_makes_a_projects_patterns(kheplab, folder):
     patterns = kl.load_project("net").patterns
     assert kl.load_codes("net.codes").decode(patterns.targets) == ["runs", "dog", "sleeps", "dog"]
     assert patterns.resets.tolist() == [0, 2]
+    assert "--overwrite" in kheplab("translate text.txt -o net", status=1).err
     Path("text.txt").write_text("dog runs\ncat runs")
     assert "text.txt, line 2" in kheplab("translate text.txt -o x --codes net.codes", status=1).err
 

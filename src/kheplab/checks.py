@@ -132,8 +132,9 @@ def indices(name: str, values: Any, least: int, most: int) -> NDArray[np.int64]:
     """A list of whole numbers within the bounds. A single number may stand alone."""
     listed: Any = [values] if np.isscalar(values) else values
     numbers = finite_array(name, listed, (name,), np.float64)
-    for wrong in numbers[(numbers < least) | (numbers > most) | (numbers % 1 != 0)][:1]:
-        whole_number(_("each of {name}", name=name), wrong, least, most)
+    if len(wrong := numbers[(numbers < least) | (numbers > most) | (numbers % 1 != 0)]):
+        first = wrong[0] if wrong[0] % 1 else int(wrong[0])
+        whole_number(_("each of {name}", name=name), first, least, most)
     return numbers.astype(np.int64)
 
 

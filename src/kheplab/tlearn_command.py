@@ -3,6 +3,7 @@
 import getopt
 import os
 import re
+import shlex
 import signal
 import sys
 from collections.abc import Callable
@@ -16,7 +17,7 @@ from kheplab.i18n import _
 if TYPE_CHECKING:
     from kheplab.lab.tlearn_run import TlearnOptions
 
-SWITCHES, WITH_VALUES = "RXtVPvpihLIT", "fsrmlSUEMCHOnZD"
+SWITCHES, WITH_VALUES = "RXtVPvpihLIT", "fsrmlSUEMCHBOnZD"
 NUMBER = r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?"
 Flags = dict[str, str]
 
@@ -78,22 +79,25 @@ def main(arguments: list[str] | None = None) -> None:
 
 def _flags(arguments: list[str]) -> Flags:
     """Each flag's value. -B is the bias offset if a number follows it, and else batch mode."""
-    words = []
+    words, flags = [], {}
     for word, following in zip(arguments, [*arguments[1:], ""], strict=True):
-        flag = re.fullmatch(rf"-[{SWITCHES}]*B(.*)", word)
-        batch = flag and not re.fullmatch(NUMBER, flag[1] or following)
-        words.append(word.replace("B", "\0", 1) if batch else word)
+        with_b = re.fullmatch(rf"-[{SWITCHES}]*B(.*)", word)
+        if with_b and not re.fullmatch(NUMBER, with_b[1] or following):
+            flags["batch"] = ""
+            words += [] if word == "-B" else [word.replace("B", "", 1)]
+        else:
+            words.append(word)
     try:
-        pairs, rest = getopt.gnu_getopt(words, SWITCHES + "\0B:" + ":".join(WITH_VALUES) + ":")
+        pairs, rest = getopt.gnu_getopt(words, SWITCHES + ":".join(WITH_VALUES) + ":")
     except getopt.GetoptError as problem:
         if problem.opt in [*WITH_VALUES]:
             raise InputError(_("-{flag} needs a value.", flag=problem.opt)) from None
         raise InputError(_("There is no flag -{flag}; see tlearn -h.", flag=problem.opt)) from None
-    flags = {"batch" if flag == "-\0" else flag[1]: value for flag, value in pairs}
+    flags |= {flag.removeprefix("-"): value for flag, value in pairs}
     if rest and "f" not in flags:
         flags["f"] = rest.pop()
-    for word in rest:
-        message = _("{word} belongs to no flag. Put quotes round a path with spaces.", word=word)
+    if rest:
+        message = _("{word} belongs to no flag. Put quotes round a path with spaces.", word=rest[0])
         raise InputError(message)
     return flags
 
@@ -102,19 +106,24 @@ def _run(flags: Flags, arguments: list[str]) -> None:
     from kheplab.formats.tlearn.project import Project
     from kheplab.lab.tlearn_run import run_tlearn
 
-    windows = _("tlearn has no windows or prompt here; they are in kheplab ui.")
+    windows = _(
+        "tlearn has no windows or prompt. See kheplab ui, and kheplab inspect for pictures."
+    )
     if "D" in flags or ("s" not in flags and flags.keys() <= {"f", "I"}):
         raise InputError(windows + " " + _("To run without them, give -f ROOT and -s SWEEPS."))
-    for flag in sorted({"f", "s"} - flags.keys()):
-        raise InputError(_("-{flag} is required; see tlearn -h.", flag=flag))
-    project = Project.read(flags["f"], resets="X" in flags, random="R" in flags)
+    if missing := {"f", "s"} - flags.keys():
+        raise InputError(_("-{flag} is required; see tlearn -h.", flag=min(missing)))
+    needs_targets = bool(flags.keys() & {"E", "t"} or not flags.keys() & {"V", "P"})
+    project = Project.read(
+        flags["f"], resets="X" in flags, random="R" in flags, needs_targets=needs_targets
+    )
     unix = not flags.keys() & {"Z", "O", "batch"} if project.stamped is None else project.stamped
     if "I" in flags and not unix and "n" not in flags:
         raise InputError(windows + " " + _("To run without them, leave out -I."))
     options = _options(flags, unix)
     if "i" not in flags:
         with suppress(OSError), open(f"{project.root}.cmd", "ab") as history:  # noqa: PTH123
-            history.write(os.fsencode(" ".join(["tlearn", *arguments]) + "\n"))
+            history.write(os.fsencode(shlex.join(["tlearn", *arguments]) + "\n"))
     run_tlearn(project, options, sys.stdout.write)
 
 

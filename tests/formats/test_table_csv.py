@@ -67,14 +67,27 @@ def test_a_table_as_people_save_it(folder, text):
         (CLEAN.replace("green", ""), "line 3: colour has no value"),
         (CLEAN.replace("20.5", '"2,500"'), "line 3: .*thousands"),
         (CLEAN.replace("20.5", "20,5"), "line 3: this row has 7 values"),
+        (
+            CLEAN.replace(",", ";").replace("10.5", "1.250").replace("0.5", "0,5"),
+            "line 2: .*thousands",
+        ),
+        (CLEAN.replace(".5", "%"), "line 2: size must be a number"),
+        (CLEAN.replace("pear", "?"), "line 3: fruit has no value"),
         (CLEAN.replace("pear", '"pear'), "line 3: a quotation mark"),
         (CLEAN + "".join(f"d,1,1,shade{n},pear,1\n" for n in range(30)), "colour has 32 different"),
     ],
-    ids=range(11),
+    ids=range(14),
 )
 def test_a_bad_table_names_its_cause(folder, text, cause):
     with pytest.raises(kl.FileError, match=cause):
         load(text)
+
+
+def test_spellings_of_one_class_are_joined_with_a_notice(folder):
+    with pytest.warns(kl.Notice, match=r"'LIMÓN\.' is taken as 'limón'"):
+        table = load("x,fruit\n0,limón\n0,LIMÓN.\n0,limo\u0301n\n1,pera\n", "fruit")
+    assert table.patterns.targets.argmax(axis=1).tolist() == [0, 0, 0, 1]
+    assert load("x,letter\n0,a\n1,A\n", "letter").patterns.widths == (1, 2)
 
 
 def test_numbers_can_be_classes_and_columns_can_be_left_out(folder):

@@ -250,7 +250,6 @@ def test_checkpoints_are_the_run_so_far():
     [
         ({"rule": "bptt"}, "2 or more copies"),
         ({"rule": "bptt", "copies": 2, "ticks": 2}, "one tick"),
-        ({"rule": "bptt", "copies": 2}, "= recurrent"),
         ({"rule": "rtrl", "loss": "cross-entropy"}, "squared error only"),
         ({"momentun": 0.5}, "Did you mean momentum"),
         ({"order": "any"}, "sequential, random, shuffled"),

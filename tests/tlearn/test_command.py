@@ -117,6 +117,25 @@ def test_a_mistake_is_one_message_and_status_1(tlearn, flags, cause):
     assert cause in " ".join(tlearn(flags, status=1).err.split())
 
 
+def test_a_group_with_unlike_limits_is_averaged_only_once(tlearn):
+    write_project(
+        cf=network_cf(1, 2, "1", "1 from i1-i2 = group 1  1 from i1 = 1 & 1", "weight_limit = 0")
+    )
+    tlearn("-f net -s 1 -S 1")
+    assert weights(0) == [0, 1, 0, 0]
+
+
+def test_a_listing_needs_no_sound_targets(tlearn):
+    write_project(data="distributed 1 0 0", teach=STAMPED)
+    assert len(table(tlearn("-f net -s 1 -V"))) == 1
+    assert "stamps" in tlearn("-f net -s 1 -V -E 1", status=1).err
+
+
+def test_bptt_with_nothing_to_unfold_runs_and_says_so(tlearn):
+    write_project()
+    assert "= recurrent" in tlearn("-f net -s 5 -Z 2").err
+
+
 def test_help_has_status_2(tlearn):
     assert "-H N" in tlearn("-h", status=2).out
 

@@ -49,6 +49,7 @@ def contents(project):
         {"cf": CF.replace("weight_limit = 1", "weight_limit = 1,0\nlayer = i1-i2\nslab = 3")},
         {name: "\ufeff" + text.replace("\n", "\r\n") for name, text in XOR_FILES.items()},
         {name: text.replace("\n", "\r").replace(" ", "\t") for name, text in XOR_FILES.items()},
+        {name: text.rstrip() + "\x1a" for name, text in XOR_FILES.items()},
         {"data": DATA.replace(" ", "")},
         {"data": DATA.replace("0 1", "01")},
         {"data": DATA.replace(" ", ",")},
@@ -101,7 +102,8 @@ def test_paths_may_have_spaces_accents_capitals_and_a_suffix(folder):
         ({"data": "distributed\n4\n00\n01\n100\n11\n"}, "data, line 5: .*bits with no spaces"),
         ({"data": "localist 4\n1\n2\n3\n0"}, "data, line 4: there is no input 3"),
         ({"teach": "distributed\n4\n0 0\n2 1\n1 1\n3 0\n"}, "teach, line 5: .*stamps ascend"),
-        ({"reset": "3\n0\n2"}, "reset, line 3: the count is 3, but 2"),
+        ({"reset": "3\n0\n2"}, "reset, line 3: .*the count, 3, but 2"),
+        ({"reset": "0\n2"}, "reset, line 1: the first number is the count"),
         ({"reset": "1\n-1"}, "reset, line 2: a position must be"),
     ],
     ids=lambda value: "+".join(value) if isinstance(value, dict) else "",
@@ -188,7 +190,7 @@ def test_an_elman_network_is_written_in_the_usual_idiom(folder):
 @pytest.mark.parametrize("mark", "._-")
 def test_the_latest_weights_are_found_under_any_editions_name(folder, mark):
     project = load()
-    for sweeps, age in (9000, 100), (0, 0), (500, 1):
+    for sweeps, age in (9000, 1), (0, 0), (500, 0.1):
         kl.save(project.network(sweeps + 1), path := f"net{mark}{sweeps}.wts")
         os.utime(path, (1e9 - age,) * 2)
     np.testing.assert_allclose(
@@ -221,6 +223,8 @@ def test_an_error_log_reads_back_with_or_without_its_sweeps(folder):
         "a;1;0;\n,;0,0;1;",
         "a,1,0\n,,0,1",
         "a 10\n, 01",
+        "label x y\na 1 0\n, 0 1",
+        "a, 1, 0\n,, 0, 1",
         "2\na 1,0 0\n, 0 1,0",
     ],
 )
@@ -228,6 +232,30 @@ def test_codes_as_people_write_them(folder, text):
     Path("it.codes").write_text(text)
     codes = kl.load_codes("it.codes")
     assert (codes.labels, codes.vectors.tolist()) == (("a", ","), [[1, 0], [0, 1]])
+
+
+@pytest.mark.parametrize("labels", [["a,b", "3,5", "sleeps;", "#"], ["a", "b", "θ"], ["x,", "y,"]])
+def test_any_words_survive_as_labels(folder, labels):
+    kl.save(kl.Codes.one_hot(labels), "it.codes")
+    assert kl.load_codes("it.codes").labels == tuple(labels)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"), [("a O 1\nb 1 0", "a number"), ("a 1,0\nb 0,1", "one value or two")]
+)
+def test_doubtful_codes_are_refused(folder, text, cause):
+    Path("it.codes").write_text(text)
+    with pytest.raises(kl.FileError, match=f"line 1: .*{cause}"):
+        kl.load_codes("it.codes")
+
+
+def test_values_left_over_get_a_notice(folder):
+    for files, words in (
+        ({"reset": "1 0 2"}, "rest is ignored"),
+        ({"teach": "distributed 2\n0\n1\n1\n0"}, "time stamp"),
+    ):
+        with pytest.warns(kl.Notice, match=words):
+            kl.load_project(write_project(*files, **files))
 
 
 def test_mappings_label_each_range_of_outputs(folder):

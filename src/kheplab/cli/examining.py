@@ -1,21 +1,17 @@
 """`kheplab test` and `kheplab inspect`."""
 
 import re
-from collections import Counter
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
 import kheplab as kl
+from kheplab.cli.answers import answer_fields, print_answers, print_patterns
 from kheplab.cli.options import AsJson, CodesFile, Resets, Targets, listed
 from kheplab.cli.output import figure_or_dash, print_json, print_table, progress_bar, say
 from kheplab.i18n import _
 
-if TYPE_CHECKING:
-    from kheplab.network.report import Answers
-
-MOST_ROWS, MOST_OUTPUTS, MOST_LABELS, MOST_LABELS_IN_JSON = 50, 12, 20, 1_000
 LESIONS = _("Lesions")
 
 NetworkName = Annotated[
@@ -56,6 +52,7 @@ def test(
     blank_inputs: BlankInputs = False,
     as_json: AsJson = False,
 ) -> None:
+    from kheplab.formats.files import check_not_read
     from kheplab.formats.report_csv import write_report
     from kheplab.lab.sources import Subject
 
@@ -67,18 +64,19 @@ def test(
         )
     report = kl.verify(subject.model, patterns)
     if outputs:
+        check_not_read(outputs, [data_path, subject.data, codes])
         write_report(report, patterns, outputs)
     if as_json:
         files = {"network": subject.path, "data": data_path, "patterns": len(patterns)}
-        fields = [*map(_answer_fields, report.answers)]
+        fields = [*map(answer_fields, report.answers)]
         print_json(
             files | _scores(report) | {"answers": fields, "outputs": report.outputs.tolist()}
         )
         return
     say(_("{network} on {data}", network=subject.path, data=data or data_path.name), "bold")
-    _print_patterns(report, patterns)
+    print_patterns(report, patterns)
     for answers in report.answers:
-        _print_answers(answers)
+        print_answers(answers)
     if report.rms is not None:
         say()
         say(_("RMS error: {rms:.4f}", rms=report.rms))
@@ -139,7 +137,7 @@ def inspect(
     from kheplab.lab.sources import Subject
 
     subject = Subject.open(network, project).adjusted(best, codes, ticks, blank_inputs)
-    model, whole, saved_as = subject.model, subject.model.network, None
+    model, whole, networks = subject.model, subject.model.network, {}
     patterns = (
         subject.patterns(data, listed(target), reset)[0] if data or subject.has_data else None
     )
@@ -150,13 +148,14 @@ def inspect(
         lesioned = kl.lesion(
             whole, gone, links, node_share=node_share, link_share=link_share, seed=seed
         )
-        model, saved_as = subject.moved(lesioned, out)
+        networks = subject.lesioned(lesioned, out)
+        model = kl.Model.of(networks["lesioned.json"])
         scores |= {"lesioned": _scores(kl.verify(model, patterns))} if patterns else {}
     chosen = kl.units(whole, nodes) if nodes else subject.selected
     inspection = Inspection(model, patterns, chosen, subject.error_log, components)
     with progress_bar() as stage:
         files = inspection.write(
-            out, listed(only), "." + kind.lower().lstrip("."), saved_as, stage(_("Drawing"))
+            out, listed(only), "." + kind.lower().lstrip("."), networks, stage(_("Drawing"))
         )
 
     cut = int((model.network.weights != whole.weights).sum())
@@ -208,71 +207,3 @@ def _link(network: "kl.Network", text: str) -> tuple[list[int], list[int]]:
 
 def _scores(report: "kl.Report") -> dict[str, Any]:
     return {"rms": report.rms, "accuracy": report.accuracy}
-
-
-def _answer_fields(answers: "Answers") -> dict[str, Any]:
-    fields = vars(answers) | {"accuracy": answers.accuracy, "mean_miss": answers.mean_miss}
-    if 0 < len(answers.labels) <= MOST_LABELS_IN_JSON:
-        fields["confusion"] = answers.confusion.tolist()
-    return fields
-
-
-def _print_patterns(report: "kl.Report", patterns: "kl.Patterns") -> None:
-    def text(value: Any) -> str:
-        return "*" if value is None else value if isinstance(value, str) else f"{value:.5g}"
-
-    shown = sorted((-report.errors).argsort(kind="stable")[:MOST_ROWS])
-    columns = {
-        _("pattern"): [patterns.labels[row] if patterns.labels else row + 1 for row in shown]
-    }
-    if report.outputs.shape[1] <= MOST_OUTPUTS or not report.answers:
-        tables = {_("outputs"): report.outputs[shown]}
-        if report.rms is not None and not report.answers:
-            tables[_("targets")] = patterns[shown].targets
-        for name, table in tables.items():
-            more = " ..." * (table.shape[1] > MOST_OUTPUTS)
-            columns[name] = [
-                " ".join(f"{x:.3f}" for x in row[:MOST_OUTPUTS]).replace("nan", "*") + more
-                for row in table
-            ]
-    if report.answers:
-        columns[_("given")] = [
-            " ".join(text(one.given[row]) for one in report.answers) for row in shown
-        ]
-    if report.answers and report.rms is not None:
-        columns[_("wanted")] = [
-            " ".join(text(one.wanted[row]) for one in report.answers) for row in shown
-        ]
-        columns[""] = [
-            _("wrong")
-            * any(
-                bool(one.labels) and one.wanted[row] not in (None, one.given[row])
-                for one in report.answers
-            )
-            for row in shown
-        ]
-    print_table([*columns], zip(*columns.values(), strict=True), words=len(columns))
-    if len(shown) < len(patterns):
-        counts = {"a": len(shown), "b": len(patterns)}
-        first = _("These are the first {a} of {b} patterns.", **counts)
-        some = (
-            first if report.rms is None else _("These are the {a} worst of {b} patterns.", **counts)
-        )
-        say(some + " " + _("--out FILE.csv lists them all."))
-
-
-def _print_answers(answers: "Answers") -> None:
-    if answers.mean_miss is not None:
-        say(_("{name} is off by {miss:.4g} on average.", name=answers.name, miss=answers.mean_miss))
-    if answers.accuracy is None:
-        return
-    say()
-    if len(answers.labels) <= MOST_LABELS:
-        say(_("{name}: wanted (rows) and given (columns)", name=answers.name), "bold")
-        counts = ([count or "." for count in row] for row in answers.confusion.tolist())
-        rows = ([label, *row] for label, row in zip(answers.labels, counts, strict=True))
-        print_table(["", *answers.labels], rows)
-    elif mistakes := Counter(pair for pair in answers.pairs if pair[0] != pair[1]):
-        say(_("{name}: the commonest mistakes", name=answers.name), "bold")
-        rows = ([*pair, count] for pair, count in mistakes.most_common(10))
-        print_table([_("wanted"), _("given"), _("times")], rows, words=2)

@@ -50,11 +50,14 @@ def translate(
     reset_lines: Annotated[
         bool, Option("--reset-lines", help=_("Write a .reset file with the start of each line."))
     ] = False,
+    overwrite: Annotated[bool, Option("--overwrite", help=_("Replace the root's files."))] = False,
     as_json: AsJson = False,
 ) -> None:
     from kheplab.lab.translation import translate_files
 
-    patterns, files = translate_files(text, out, codes, letters, targets, target_codes, reset_lines)
+    patterns, files = translate_files(
+        text, out, codes, letters, targets, target_codes, reset_lines, overwrite
+    )
     if not as_json:
         inputs, outputs = patterns.widths
         say(

@@ -3,6 +3,7 @@
 import re
 import shlex
 from pathlib import Path
+from textwrap import shorten
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
@@ -105,21 +106,23 @@ def train(
     codes: CodesFile = None,
     as_json: AsJson = False,
 ) -> None:
-    given = locals()
     from kheplab.lab.course import Course, CourseOptions
 
-    names = vars(kl.Settings()).keys() - {"seed", "measure"}
-    settings = {
-        name: given[name] for name in names if given[name] is not None and given[name] is not False
-    }
-    if copies is not None:
-        settings.setdefault("rule", "bptt" if copies > 1 else "backprop")
-    course = Course(
-        CourseOptions(
-            source, out, listed(target), listed(classes), listed(ignore), _layers(hidden), codes,
-            reset, validation, seed, seeds, weights, resume, sweeps, settings,
-        )
+    given = {
+        "rate": rate, "momentum": momentum, "order": order, "loss": loss,
+        "update_every": update_every, "log_every": log_every,
+        "stop_below": stop_below, "tolerance": tolerance,
+        "rule": rule or ("bptt" if copies and copies > 1 else None), "copies": copies,
+        "ticks": ticks, "blank_inputs": blank_inputs or None,
+        "blank_targets": blank_targets or None, "teacher_forcing": teacher_forcing or None,
+    }  # fmt: skip
+    options = CourseOptions(
+        source, out, targets=listed(target), classes=listed(classes), ignore=listed(ignore),
+        hidden=_layers(hidden), codes=codes, resets=reset, validation=validation,
+        seed=seed, seeds=seeds, weights=weights, resume=resume, sweeps=sweeps,
+        settings={name: value for name, value in given.items() if value is not None},
     )  # fmt: skip
+    course = Course(options)
     try:
         with progress_bar() as stage:
             models = course.run(checkpoint_every, threads, stage(_("Training")))
@@ -187,7 +190,8 @@ def _print_course(course: "Course", model: "kl.Model") -> None:
 
 def _reading(field: "kl.Field") -> str:
     if field.codes:
-        return _("{n} classes", n=len(field.codes.labels))
+        labels = field.codes.labels
+        return _("{n} classes", n=len(labels)) + ": " + shorten(", ".join(labels), 60)
     return _("a number") if (field.offset, field.scale) == (0, 1) else _("a number, scaled")
 
 

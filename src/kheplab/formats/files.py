@@ -1,10 +1,11 @@
 """Reading text and writing files safely, for every format."""
 
+import math
 import os
 import re
 import secrets
 import shutil
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
@@ -19,7 +20,8 @@ from kheplab.i18n import _
 PathLike: TypeAlias = str | os.PathLike[str]
 
 MOST_BYTES = 200_000_000
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # with more to choose from, "ñ" is misread
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # the first that fits; a guess misreads "ñ" or "θ"
+DOS_END = "\x1a"
 DECIMAL = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?")
 
 
@@ -40,12 +42,13 @@ def read_text(path: PathLike) -> str:
         raise file_error(path, _("cannot be read: {why}.", why=problem.strerror)) from None
     if len(data) > MOST_BYTES:
         raise file_error(path, _("the file is over the limit of {n} MB.", n=MOST_BYTES // 10**6))
-    text = charset_normalizer.from_bytes(data, cp_isolation=ENCODINGS, threshold=1).best()
+    readings = charset_normalizer.from_bytes(data, cp_isolation=ENCODINGS, threshold=math.inf)
+    text = min(readings, key=lambda reading: ENCODINGS.index(reading.encoding), default=None)
     if text is None or "\0" in str(text):
         raise file_error(path, _("this is not a text file in UTF-8, UTF-16 or Windows-1252."))
     if not str(text).strip():
         raise file_error(path, _("the file is empty."))
-    return re.sub(r"(?<!\r)\r+\n", "\n", str(text)).replace("\r", "\n")
+    return re.sub(r"(?<!\r)\r+\n", "\n", str(text).rstrip(DOS_END)).replace("\r", "\n")
 
 
 def decimal(name: str, text: str) -> float:
@@ -105,6 +108,12 @@ def fresh_paths(folder: PathLike, names: Collection[str]) -> list[Path]:
             break
     check_writable(paths[0])
     return paths
+
+
+def check_not_read(path: PathLike, sources: Iterable[PathLike | None]) -> None:
+    """A slip of the hand must not put a result in the place of what it was made from."""
+    if check_writable(path) in {Path(os.path.realpath(as_path(one))) for one in sources if one}:
+        raise file_error(path, _("this is one of the files being read; choose another name."))
 
 
 @contextmanager

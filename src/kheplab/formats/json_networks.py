@@ -21,7 +21,7 @@ from kheplab.formats.json_schema import (
 from kheplab.formats.json_text import parse_entry, write_entry
 from kheplab.i18n import _
 from kheplab.network.codes import Codes
-from kheplab.network.model import Field, Fields, Model
+from kheplab.network.model import Field, Fields, Model, Source
 from kheplab.network.network import Network
 from kheplab.network.result import TrainingResult
 from kheplab.network.settings import Settings
@@ -36,7 +36,8 @@ def load_model(path: PathLike) -> Model:
             return Model(network_of(entry if isinstance(entry, NetworkEntry) else entry.network))
         assert isinstance(entry, ModelEntry)
         fields = Fields(*(tuple(map(_field, side)) for side in (entry.inputs, entry.outputs)))
-        return Model(_training(entry.training, network_of(entry.network)), fields, entry.source)
+        source = Source(**dict(entry.source or {}))
+        return Model(_training(entry.training, network_of(entry.network)), fields, source)
 
 
 def load_network(path: PathLike) -> Network:
@@ -54,7 +55,7 @@ def write_network(network: Network, path: PathLike) -> None:
 
 def write_model(model: Model, path: PathLike) -> None:
     fields = {
-        "source": model.source,
+        "source": model.source._asdict(),
         "inputs": [*map(_field_fields, model.fields.inputs)],
         "outputs": [*map(_field_fields, model.fields.outputs)],
         "network": network_fields(model.network),

@@ -102,8 +102,14 @@ class TrainingEntry(Entry):
     memory: dict[str, str] = {}  # little-endian float32, through Base64
 
 
+class SourceEntry(Entry):
+    data: str | None = None
+    validation: str | None = None
+    resets: bool | None = None
+
+
 class ModelEntry(Entry):
-    source: str | None = None
+    source: SourceEntry | None = None
     inputs: list[FieldEntry] = []
     outputs: list[FieldEntry] = []
     network: NetworkEntry

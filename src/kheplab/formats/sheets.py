@@ -42,8 +42,8 @@ class Sheet:
     def places(self, names: Sequence[str]) -> list[int]:
         """Where these columns are. Each must be there once."""
         counts, place = Counter(self.header), {name: n for n, name in enumerate(self.header)}
-        for name in (name for name in names if counts[name.lower()] > 1):
-            message = _("the column {name} is there twice.", name=name)
+        if repeated := [name for name in names if counts[name.lower()] > 1]:
+            message = _("the column {name} is there twice.", name=repeated[0])
             raise file_error(self.path, message, self.header_line)
         if missing := [name for name in names if name.lower() not in place]:
             message = _("these columns are missing: {names}.", names=", ".join(missing))

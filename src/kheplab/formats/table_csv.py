@@ -13,13 +13,15 @@ from kheplab.errors import FileError, InputError, Notice
 from kheplab.formats.files import DECIMAL, PathLike, blaming, file_error
 from kheplab.formats.sheets import Sheet, unguarded
 from kheplab.i18n import _
-from kheplab.network.codes import Codes
+from kheplab.network.codes import Codes, folded
 from kheplab.network.model import Field, Fields, Model, Table, encode
 from kheplab.network.patterns import Patterns
 
 LABEL_NAMES = ("label", "name", "id", "etiqueta", "nombre")
 NO_VALUE = {"", "?", "na", "n/a", "#n/a", "nan", "null"}
 DONT_CARE = "*"
+AMOUNT = re.compile(r"[-+−$€£\s]*\d[\d.,\s]*[%$€£]?")
+THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 FEW_CLASSES = 20
 LARGEST = 1e30
 
@@ -41,38 +43,34 @@ def load_table(
     if like is not None:
         fields = like.fields if isinstance(like, Model | Table) else like
         instance("like", fields, Fields)
-        return _Columns(path, [field.name for field in fields.inputs]).table(fields)
-    targets, classes, ignore = (
-        [names] if isinstance(names, str) else [*names] for names in (targets, classes, ignore)
-    )
-    columns = _Columns(path, targets)
+        return _Columns(path, [field.name for field in fields.inputs], set()).table(fields)
+    targets, classes, ignore = _listed(targets), _listed(classes), _listed(ignore)
+    columns = _Columns(path, targets, {*map(str.lower, classes)})
     sheet = columns.sheet
-    for name in (
-        name for name in [*targets, *classes, *ignore] if name.lower() not in sheet.header
-    ):
-        message = _("there is no column {name}.", name=shown(name))
-        raise file_error(path, f"{message} {suggestion(name, sheet.names)}", sheet.header_line)
+    if unknown := [name for name in targets + classes + ignore if name.lower() not in sheet.header]:
+        message = _("there is no column {name}.", name=shown(unknown[0]))
+        cure = suggestion(unknown[0], sheet.names)
+        raise file_error(path, f"{message} {cure}", sheet.header_line)
     if not targets:
-        message = _(
-            "name the target columns (--target). {choices}", choices=suggestion("", sheet.names)
-        )
+        choices = suggestion("", sheet.names)
+        message = _("name the target columns (--target). {choices}", choices=choices)
         raise file_error(path, message, sheet.header_line)
+
     targets = [sheet.names[place] for place in dict.fromkeys(sheet.places(targets))]
-    no_inputs = {"", *map(str.lower, [*targets, *ignore]), *LABEL_NAMES} - {
-        *map(str.lower, classes)
-    }
-    inputs = [name for name in sheet.names if name.lower() not in no_inputs and name not in targets]
-    if not inputs:
+    left_out = {"", *map(str.lower, targets + ignore)} | ({*LABEL_NAMES} - columns.classes)
+    if not (inputs := [name for name in sheet.names if name.lower() not in left_out]):
         raise file_error(path, _("no column is left for the inputs."), sheet.header_line)
-    as_classes = {*map(str.lower, classes)}
-    sides = (
-        columns.fields(names, names is targets, as_classes, scale) for names in (inputs, targets)
-    )
-    return columns.table(Fields(*sides))
+    fields = Fields(columns.fields(inputs, False, scale), columns.fields(targets, True, scale))
+    return columns.table(fields)
+
+
+def _listed(names: str | Iterable[str]) -> list[str]:
+    return [names] if isinstance(names, str) else [*names]
 
 
 class _Columns:
-    def __init__(self, path: PathLike, needed: Sequence[str]) -> None:
+    def __init__(self, path: PathLike, needed: Sequence[str], classes: set[str]) -> None:
+        self.classes = classes  # the columns that the user says are so, in lower case
         wanted = {name.lower() for name in needed}
         lack = _("there is no header row that names the columns.")
         try:
@@ -84,25 +82,18 @@ class _Columns:
         self._cells = list(zip(*rows, strict=False))
         self._numbers: dict[str, NDArray[np.float64]] = {}
 
-    def fields(
-        self, names: Sequence[str], targets: bool, classes: set[str], scale: bool
-    ) -> tuple[Field, ...]:
+    def fields(self, names: Sequence[str], targets: bool, scale: bool) -> tuple[Field, ...]:
         fields, first = [], 0
         for name, place in zip(names, self.sheet.places(names), strict=True):
             cells = self._cells[place]
-            sample = [cell for cell in cells[:200] if cell.lower() not in (*NO_VALUE, DONT_CARE)]
-            if name.lower() in classes or 2 * sum(
-                bool(DECIMAL.fullmatch(cell)) for cell in sample
-            ) < len(sample):
-                codes = self._classes(
-                    name, self._labels(name, cells, targets), name.lower() in classes or targets
-                )
+            if name.lower() in self.classes or _is_text(cells):
+                codes = self._classes(name, cells, targets)
                 fields.append(Field(name, tuple(range(first, first + codes.width)), codes))
-            else:
+            elif scale:
                 values = self._values(name, cells, targets)
-                fields.append(
-                    Field.for_numbers(name, first, values if scale else values[:0], targets)
-                )
+                fields.append(Field.for_numbers(name, first, values, targets))
+            else:
+                fields.append(Field(name, (first,)))
             first += len(fields[-1].places)
         return tuple(fields)
 
@@ -146,17 +137,20 @@ class _Columns:
         return self._numbers.setdefault(name, values)
 
     def _check_marks(self, name: str, cells: Sequence[str]) -> None:
-        """Refuse 1,250 unless the file shows that its commas are decimal."""
-        marked = [row for row, cell in enumerate(cells) if "," in cell]
-        grouping = all(re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", cells[row]) for row in marked)
-        if grouping and (self.sheet.separator != ";" or any("." in cell for cell in cells)):
+        """Refuse 1,250 unless the file shows that its commas are decimal, and 1.250 if it does."""
+        commas, points = ([row for row, cell in enumerate(cells) if mark in cell] for mark in ",.")
+        doubtful = [row for row in points if THOUSANDS.fullmatch(cells[row])]
+        may_group = points or self.sheet.separator != ";"
+        if may_group and all(THOUSANDS.fullmatch(cells[row]) for row in commas):
+            doubtful = commas
+        if doubtful:
             message = _(
-                "{name} is {value}, where the comma could be for thousands or for decimals. Write "
-                "it with no comma, or with a decimal point.",
+                "{name} is {value}, where the mark could be for thousands or for decimals. Write "
+                "numbers with no mark for thousands, and with one kind for decimals.",
                 name=name,
-                value=cells[marked[0]],
+                value=cells[doubtful[0]],
             )
-            raise file_error(self._path, message, self._lines[marked[0]])
+            raise file_error(self._path, message, self._lines[doubtful[0]])
 
     def _check_present(self, name: str, cells: Sequence[str], row: int) -> None:
         if cells[row].lower() in NO_VALUE:
@@ -184,15 +178,25 @@ class _Columns:
                 raise file_error(self._path, f"{name}: {problem}", line) from None
         return labels
 
-    def _classes(self, name: str, labels: Sequence[str | None], any_number: bool) -> Codes:
+    def _classes(self, name: str, cells: Sequence[str], target: bool) -> Codes:
         """Words that differ only in letter case are one class; single letters are not."""
-        spellings = [*filter(None, dict.fromkeys(labels))]
-        merged = {label.casefold(): label for label in reversed(spellings)}
+        spellings = [*filter(None, dict.fromkeys(self._labels(name, cells, target)))]
+        declared = name.lower() in self.classes
+        if not declared and (gaps := [label for label in spellings if label.lower() in NO_VALUE]):
+            self._check_present(name, cells, cells.index(gaps[0]))
+        merged = {folded(label): label for label in reversed(spellings)}
         if len(merged) < len(spellings) and max(map(len, spellings)) > 1:
-            message = _("{path}: in {name}, letter case is ignored.", path=self._path, name=name)
+            other = next(label for label in spellings if merged[folded(label)] != label)
+            message = _(
+                "{path}: in {name}, {value} is taken as {same}.",
+                path=self._path,
+                name=name,
+                value=shown(other),
+                same=shown(merged[folded(other)]),
+            )
             warnings.warn(message, Notice, stacklevel=2)
             spellings = [*merged.values()]
-        if not any_number and len(spellings) > max(FEW_CLASSES, len(labels) / 2):
+        if not (declared or target) and len(spellings) > max(FEW_CLASSES, len(cells) / 2):
             message = _(
                 "the column {name} has {count} different texts. Leave it out (--ignore), or say "
                 "that they are classes (--classes).",
@@ -206,6 +210,13 @@ class _Columns:
                     spellings, key=lambda label: (len(label) * label.isdigit(), label.casefold())
                 )
             )
+
+
+def _is_text(cells: Sequence[str]) -> bool:
+    """Whether most cells are words. 5%, $5 and 1.250,5 are mistyped numbers."""
+    sample = [cell for cell in cells[:200] if cell.lower() not in (*NO_VALUE, DONT_CARE)]
+    numbers = sum(bool(DECIMAL.fullmatch(cell) or AMOUNT.fullmatch(cell)) for cell in sample)
+    return 2 * numbers < len(sample)
 
 
 def _is_value(cell: str, target: bool) -> bool:

@@ -1,6 +1,6 @@
 """`kheplab inspect` as a whole job: every figure of a network, and the numbers behind them."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
@@ -9,15 +9,17 @@ import numpy as np
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
-from kheplab.checks import one_of
+from kheplab.checks import indices, one_of
 from kheplab.formats.by_name import save
 from kheplab.formats.files import PathLike, fresh_paths
 from kheplab.formats.sheets import write_sheet
 from kheplab.formats.tlearn.results import load_error_log
+from kheplab.i18n import _
 from kheplab.network.analysis import MOST_LEAVES, Components, Tree, cluster, principal_components
 from kheplab.network.model import Model
 from kheplab.network.patterns import Patterns
 from kheplab.network.report import Report, verify
+from kheplab.network.result import TrainingResult
 from kheplab.plots.activity import (
     MOST_LEAVES_DRAWN,
     activations_figure,
@@ -46,6 +48,7 @@ class Inspection:
     def __post_init__(self) -> None:
         topology = self.model.network.topology
         self.nodes = self.nodes or topology.hidden.tolist() or topology.outputs.tolist()
+        indices(_("the components"), self.axes, 1, max(len(self.nodes), 2))
 
     @cached_property
     def report(self) -> Report:
@@ -97,12 +100,14 @@ class Inspection:
 
     @cached_property
     def tree(self) -> Tree:
-        """Of each pattern, if they are few; else of each label's mean; else of an even sample."""
-        different = len({*self.labels})
-        if len(self.labels) > MOST_LEAVES_DRAWN and 2 < different <= MOST_LEAVES:
-            return cluster(self.activity, self.labels, average=True)
-        step = -(-len(self.labels) // MOST_LEAVES)
-        return cluster(self.activity[::step], self.labels[::step])
+        """Of each pattern if they are few. Else of each label's mean, or of an even sample."""
+        labels, different = self.labels, len({*self.labels})
+        if len(labels) > MOST_LEAVES_DRAWN:
+            if 2 < different <= min(len(labels) / 2, MOST_LEAVES):
+                return cluster(self.activity, labels, average=True)
+            labels = self.classes or labels  # they say more about a branch than one name does
+        step = -(-len(labels) // MOST_LEAVES)
+        return cluster(self.activity[::step], labels[::step])
 
     @cached_property
     def components(self) -> Components:
@@ -138,17 +143,16 @@ class Inspection:
         folder: PathLike,
         only: Collection[str] = (),
         suffix: str = ".png",
-        network_name: str | None = None,
+        networks: Mapping[str, Model | TrainingResult] | None = None,
         progress: Progress | None = None,
     ) -> dict[str, Path]:
-        """Write the figures, the activity behind them and, if it is named, the network."""
+        """Write the figures, the activity behind them and any `networks`, by file name."""
         only = [one_of("--only", kind, FIGURES) for kind in only] or FIGURES
         figures = {kind: draw for kind, draw in self.figures().items() if kind in only}
         names = {kind: kind + suffix for kind in figures}
         if figures.keys() & {"clusters", "components"}:
             names["activity"] = "activity.csv"
-        if network_name:
-            names["network"] = network_name
+        names |= {name: name for name in networks or {}}
         paths = dict(zip(names, fresh_paths(folder, names.values()) if names else [], strict=True))
         for done, (kind, draw) in enumerate(figures.items(), 1):
             save_figure(draw(), paths[kind])
@@ -156,9 +160,8 @@ class Inspection:
                 progress(done, len(figures))
         if "activity" in paths:
             self._write_activity(paths["activity"])
-        if network_name:
-            as_json = network_name.endswith(".json")
-            save(self.model if as_json else self.model.training, paths["network"])
+        for name, network in (networks or {}).items():
+            save(network, paths[name])
         return paths
 
     def _write_activity(self, path: Path) -> None:

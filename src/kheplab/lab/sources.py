@@ -19,7 +19,7 @@ from kheplab.formats.tlearn.project import latest_weights, member, read_patterns
 from kheplab.formats.tlearn.results import read_weights
 from kheplab.i18n import _
 from kheplab.lab.examples import FOLDER, find_root
-from kheplab.network.model import Fields, Model
+from kheplab.network.model import Fields, Model, Source
 from kheplab.network.network import Network
 from kheplab.network.patterns import Patterns
 from kheplab.network.result import TrainingResult
@@ -45,9 +45,7 @@ class Subject:
         path = as_path(name)
         if path.suffix.lower() == ".json":
             model = load_model(path)
-            if model.source and model.source.startswith(EXAMPLE):
-                return cls(model, path, FOLDER / Path(model.source.removeprefix(EXAMPLE)).name)
-            return cls(model, path, path.parent / model.source if model.source else None)
+            return cls(model, path, source_path(model.source.data, path))
         if is_table(path):
             raise file_error(
                 path, _("this is data. Name the trained network first, then the data.")
@@ -92,9 +90,8 @@ class Subject:
             )
         if codes:
             fields = fields._replace(outputs=load_translation(codes, len(network.topology.outputs)))
-        return replace(
-            self, model=Model(replace(training, network=network, settings=settings), fields)
-        )
+        training = replace(training, network=network, settings=settings)
+        return replace(self, model=Model(training, fields, self.model.source))
 
     def patterns(
         self, name: str | None, targets: Sequence[str], resets: bool | None
@@ -104,16 +101,16 @@ class Subject:
             raise InputError(
                 _("{path} does not say what it was trained on; name the data.", path=self.path)
             )
+        resets = self.model.source.resets if resets is None else resets
         return patterns_for(self.model, data, targets, resets), as_path(data)
 
-    def moved(self, network: Network, folder: Path) -> tuple[Model, str]:
-        """The model with lesioned weights, and the name under which to save it in `folder`."""
+    def lesioned(self, network: Network, folder: Path) -> dict[str, Model | TrainingResult]:
+        """Its files in `folder` with these weights: a model, and for tlearn a .wts file too."""
         training = replace(self.model.training, network=network, best=None, memory={})
-        source = source_name(self.data, folder / "lesioned.json") if self.data else None
-        from_json = self.path is not None and self.path.suffix.lower() == ".json"
-        return Model(
-            training, self.model.fields, source
-        ), "lesioned.json" if from_json else "lesioned.wts"
+        data = source_name(self.data, folder / "lesioned.json") if self.data else None
+        model = Model(training, self.model.fields, Source(data, None, self.model.source.resets))
+        for_tlearn = self.path is not None and self.path.suffix.lower() == ".wts"
+        return {"lesioned.json": model, **({"lesioned.wts": training} if for_tlearn else {})}
 
 
 def is_table(path: PathLike) -> bool:
@@ -132,11 +129,25 @@ def patterns_for(
     """A table, or the .data, .teach and .reset of a root, as patterns for this network."""
     if is_table(data):
         if model.fields.inputs:
+            check_targets(model.fields, targets)
             return load_table(data, like=model).patterns
         return load_table(data, targets, scale=False).patterns
     if model.fields.inputs:
         raise file_error(data, _("this network was trained on a table, and needs a .csv file."))
     return read_patterns(find_root(data, ".data"), model.network.topology, resets)[0]
+
+
+def check_targets(fields: Fields, targets: Sequence[str]) -> None:
+    """A trained network's target columns are settled."""
+    names = [field.name for field in fields.outputs]
+    if targets and {*map(str.lower, targets)} != {*map(str.lower, names)}:
+        raise InputError(_("This network's targets are: {names}.", names=", ".join(names)))
+
+
+def source_path(name: str | None, model_path: Path) -> Path | None:
+    if name and name.startswith(EXAMPLE):
+        return FOLDER / Path(name.removeprefix(EXAMPLE)).name
+    return model_path.parent / name if name else None
 
 
 def source_name(data: Path, model_path: Path) -> str | None:

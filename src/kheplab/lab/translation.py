@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from kheplab.formats.by_name import save
-from kheplab.formats.files import PathLike, blaming, check_writable, file_error, read_text
+from kheplab.formats.files import PathLike, blaming, check_not_read, file_error, read_text
 from kheplab.formats.tlearn.code_files import load_codes
 from kheplab.formats.tlearn.project import member, root_of
 from kheplab.i18n import _
@@ -19,6 +19,7 @@ def translate_files(
     targets_path: Path | None,
     target_codes_path: Path | None,
     reset_lines: bool,
+    overwrite: bool,
 ) -> tuple[Patterns, list[Path]]:
     """Write .data, .teach, perhaps .reset, and the .codes that will label the outputs."""
     text, targets = read_text(text_path), read_text(targets_path) if targets_path else None
@@ -32,16 +33,16 @@ def translate_files(
             text, codes, targets, target_codes=target_codes, reset_lines=reset_lines
         )
 
-    root, sources = root_of(root), (text_path, targets_path, codes_path, target_codes_path)
-    read = {path.resolve() for path in sources if path}
+    root = root_of(root)
     suffixes = [".data", ".teach"] + [".reset"] * (reset_lines or member(root, ".reset").exists())
     contents: dict[Path, Patterns | Codes] = {member(root, suffix): patterns for suffix in suffixes}
     labels = member(root, ".codes")
     if labels.resolve() != (target_codes_path or codes_path or text_path).resolve():
         contents[labels] = target_codes
     for path in contents:
-        if check_writable(path) in read:
-            raise file_error(path, _("this is one of the files being read; choose another root."))
+        check_not_read(path, [text_path, targets_path, codes_path, target_codes_path])
+        if path.exists() and not overwrite:
+            raise file_error(path, _("this file exists; choose another root, or say --overwrite."))
     for path, content in contents.items():
         save(content, path)
     return patterns, [*contents]

@@ -81,14 +81,15 @@ def lesion(
 ) -> Network:
     """Set weights to 0: all those to and from `nodes`, and those of `links`, (senders, receivers).
 
-    A random share, from 0 to 1, of the hidden nodes or of the links that learn can go too.
+    A random share, from 0 to 1, of the hidden nodes or of the links that learn can go too: one
+    at least.
     """
     instance("network", network, Network)
     topology, generator = network.topology, np.random.default_rng(random_seed(seed))
     last = topology.units - 1
 
     def some(name: str, share: float, among: NDArray[np.int64]) -> NDArray[np.int64]:
-        count = int(number(name, share, 0, 1) * len(among) + 0.5)
+        count = max(int(number(name, share, 0, 1) * len(among) + 0.5), int(share > 0))
         return generator.permutation(among)[:count]
 
     gone = np.r_[

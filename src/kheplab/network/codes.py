@@ -1,6 +1,9 @@
 """Tables of codes, which turn letters, words or classes into patterns, and outputs back again."""
 
+import re
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -29,8 +32,7 @@ class Codes(Frozen):
             (self.vectors.diagonal() == 1).all()
         )
         self.in_letters = all(len(label) == 1 for label in self.labels)
-        # Letter case counts only if it has to.
-        self._case_counts = len({label.casefold() for label in self.labels}) < len(self.labels)
+        self._exact = len({*map(folded, self.labels)}) < len(self.labels)  # as for a and A
         self._rows = {self._spelling(label): row for row, label in enumerate(self.labels)}
 
     @classmethod
@@ -43,6 +45,7 @@ class Codes(Frozen):
     def positions(self, labels: Iterable[str]) -> NDArray[np.int64]:
         """Where each label is in the table."""
 
+        @cache
         def position(label: str) -> int:
             if (row := self._rows.get(self._spelling(label))) is None:
                 message = _("There is no code for {label}.", label=shown(label))
@@ -74,7 +77,7 @@ class Codes(Frozen):
         return f"<Codes: {len(self.labels)} labels of {self.width} values>"
 
     def _spelling(self, label: str) -> str:
-        return label if self._case_counts else label.casefold()
+        return label if self._exact else folded(label)
 
 
 def translate(
@@ -110,6 +113,11 @@ def symbols_by_line(text: str | Sequence[str], codes: Codes) -> list[list[str]]:
         return [list(text)]
     lines = [words for line in text.splitlines() if (words := line.split())]
     return [list("".join(words)) for words in lines] if codes.in_letters else lines
+
+
+def folded(label: str) -> str:
+    """A label apart from its letter case, the encoding of its accents, and a last "." or ".0"."""
+    return re.sub(r"(?<=.)(\.|(?<=\d)[.,]0+)$", "", unicodedata.normalize("NFKC", label).casefold())
 
 
 def check_table_size(rows: int, width: int) -> None:

@@ -87,20 +87,28 @@ class Table(NamedTuple):
         return Network.layered(inputs, *hidden, outputs, seed=seed)
 
 
+class Source(NamedTuple):
+    """Where a model's patterns came from. Paths are from the model's own folder."""
+
+    data: str | None = None
+    validation: str | None = None  # a path, or the share that was held out
+    resets: bool | None = None  # False if a project's .reset file was passed over
+
+
 class Model:
-    """All that `kheplab train` saves. `source` says where its patterns came from."""
+    """All that `kheplab train` saves."""
 
     def __init__(
         self,
         training: TrainingResult | Network,
         fields: Fields | None = None,
-        source: str | None = None,
+        source: Source | None = None,
     ) -> None:
         if not isinstance(training, TrainingResult):
             instance("network", training, Network)
             training = TrainingResult(training)
         self.training, self.network = training, training.network
-        self.fields, self.source = fields or Fields(), source
+        self.fields, self.source = fields or Fields(), source or Source()
         topology = self.network.topology
         for side, width in zip(self.fields, (topology.inputs, len(topology.outputs)), strict=True):
             for field in side:

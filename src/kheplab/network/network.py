@@ -1,5 +1,6 @@
 """The one network type: a topology and a weight for each of its links."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -79,21 +80,29 @@ class Network(Frozen):
 
         The network starts at rest and learns nothing. `settings`, such as `ticks`, are `train`'s.
         """
+        return np.concatenate(
+            [part for _rows, part in self.probe_in_parts(patterns, units, **settings)]
+        )
+
+    def probe_in_parts(
+        self, patterns: Patterns, units: ArrayLike | None = None, **settings: Any
+    ) -> Iterator[tuple[slice, NDArray[np.float32]]]:
+        """`probe` for sets too large to hold: which patterns each part is for, and the part."""
         self.check_fit(patterns)
         topology, testing = self.topology, Settings().changed(**settings).for_testing()
-        units = indices(
-            "units", topology.outputs if units is None else units, 0, topology.units - 1
+        chosen = (
+            topology.outputs if units is None else indices("units", units, 0, topology.units - 1)
         )
+        weights, count = self.weights[np.newaxis], len(patterns)
         sweeper = Sweeper(
-            topology, self.weights[np.newaxis], patterns, testing,
-            log_every=len(patterns), entries=1, watch=units,
-        )  # fmt: skip
-        return np.concatenate([watched[:, -1] for watched in sweeper.slices(len(patterns))])
+            topology, weights, patterns, testing, log_every=count, entries=1, watch=chosen
+        )
+        for watched in sweeper.slices(count):
+            yield slice(sweeper.done - len(watched), sweeper.done), watched[:, -1]
 
     def errors(self, patterns: Patterns) -> NDArray[np.float32]:
         """The error of each pattern: half the sum of its outputs' squared errors."""
-        misses = self.probe(patterns) - patterns.targets
-        return np.asarray(np.nansum(misses * misses, axis=1) / 2)
+        return np.concatenate([patterns.errors(*part) for part in self.probe_in_parts(patterns)])
 
     def check_fit(self, patterns: Patterns) -> None:
         """Raise an error unless the patterns have this network's numbers of inputs and outputs."""

@@ -18,6 +18,9 @@ class Coded(NamedTuple):
     codes: NDArray[np.float32]
     rows: NDArray[np.int64]
 
+    def take(self, which: slice | list[int]) -> NDArray[np.float32]:
+        return self.codes[self.rows[which]]
+
     def spelled_out(self) -> NDArray[np.float32]:
         in_turn = np.array_equal(self.rows, np.arange(len(self.codes)))
         return _read_only(self.codes if in_turn else self.codes[self.rows])
@@ -67,6 +70,11 @@ class Patterns(Frozen):
     def has_targets(self) -> bool:
         codes, rows = self.coded_targets
         return not np.asarray(np.isnan(codes).all(axis=1))[rows].all()
+
+    def errors(self, which: slice, outputs: NDArray[np.float32]) -> NDArray[np.float32]:
+        """Half the sum of squared errors, for each of some patterns."""
+        misses = outputs - self.coded_targets.take(which)
+        return np.asarray(np.nansum(misses * misses, axis=1) / 2)
 
     def labelled(self, labels: Iterable[object]) -> "Patterns":
         return Patterns(self.coded_inputs, self.coded_targets, resets=self.resets, labels=labels)

@@ -58,62 +58,36 @@ class Layout:
         unfolded = topology.unfolded & unfold
         passes_error = _passes_error(topology, unfold, forced)
 
-        # A delayed link that blames the present step must take its turn in the backward pass.
+        # A row for each unit. A delayed link that blames the present step needs a tile to itself.
         alone = topology.receivers[passes_error & topology.delayed & ~unfolded]
-        first_nodes = _first_nodes(topology, height, alone - topology.first_node)
-        tiles = np.zeros(len(first_nodes), TILE_FIELDS)
-        inputs_end = -(-topology.first_node // height) * height
-        tiles["row"] = inputs_end + height * np.arange(len(tiles))
-        tiles["nodes"] = np.diff(first_nodes, append=topology.nodes)
-        tiles["function"] = [FUNCTIONS.index(topology.functions[node]) for node in first_nodes]
-        tile_of = np.repeat(np.arange(len(tiles)), tiles["nodes"])
-        place_in_tile = np.arange(topology.nodes) - first_nodes[tile_of]
-        rows = inputs_end + height * len(tiles)
+        tiles, tile_of, self.unit_rows = _tiles(topology, height, alone - topology.first_node)
+        rows = int(tiles["row"][-1]) + height
         copy_rows = 2 * rows if topology.recurrent else rows
-        self.unit_rows = np.r_[
-            : topology.first_node, tiles["row"].astype(np.int64)[tile_of] + place_in_tile
-        ]
         self.shown_rows = self.unit_rows.copy()
         self.shown_rows[topology.delayed_nodes] += rows
 
-        nodes = topology.receivers - topology.first_node
+        # For each link, the row that it reads and the row that it blames.
         present_rows = self.unit_rows[topology.senders]
         self.sender_rows = present_rows + np.where(unfolded, copy_rows, rows * topology.delayed)
         error_rows = np.where(passes_error, present_rows + copy_rows * unfolded, NO_ERROR)
-        erring_nodes = np.r_[topology.outputs, topology.senders[passes_error]] - topology.first_node
-        tiles["errs"][tile_of[erring_nodes]] = True
+        tiles["errs"][tile_of[np.r_[topology.outputs, topology.senders[passes_error]]]] = True
 
-        # A column is the weights from one sender into one tile.
-        keys = tile_of[nodes] * 2 * copy_rows + self.sender_rows
-        columns, column_of = np.unique(keys, return_inverse=True)
-        column_tiles, column_senders = np.divmod(columns, 2 * copy_rows)
-        self.link_rows = column_of * height + place_in_tile[nodes]
-        self._weight_rows = len(columns) * height
-        learns = np.zeros((len(columns), height), bool)
-        learns.flat[self.link_rows] = ~topology.fixed
-        column_errors = np.zeros(len(columns), np.int64)
-        column_errors[column_of] = error_rows
+        # A row for each weight. A column is the weights from one sender into one tile.
+        keys = tile_of[topology.receivers] * 2 * copy_rows + self.sender_rows
+        keys, column_of = np.unique(keys, return_inverse=True)
+        self.link_rows: NDArray[np.int64] = (
+            column_of * height + self.unit_rows[topology.receivers] % height
+        )
+        self._weight_rows = len(keys) * height
+        learns, blamed = np.zeros((len(keys), height), bool), np.zeros(len(keys), np.int64)
+        learns.flat[self.link_rows], blamed[column_of] = ~topology.fixed, error_rows
+        spans, self._learns = _spans(tiles, *np.divmod(keys, 2 * copy_rows), blamed, learns)
 
-        traits = np.column_stack([learns, column_errors == NO_ERROR])
-        starts_span = np.ones(len(columns), bool)
-        starts_span[1:] = (np.diff(columns) != 1) | (np.diff(column_tiles) != 0)
-        starts_span[1:] |= (traits[1:] != traits[:-1]).any(axis=1)
-        first_columns = np.flatnonzero(starts_span)
-        spans = np.zeros(len(first_columns), SPAN_FIELDS)
-        spans["sender_row"] = column_senders[first_columns]
-        spans["senders"] = np.diff(first_columns, append=len(columns))
-        spans["weight_row"] = first_columns * height
-        spans["error_row"] = column_errors[first_columns]
-        spans["learns"] = learns[first_columns].any(axis=1)
-        span_bounds = np.searchsorted(column_tiles[first_columns], np.arange(len(tiles) + 1))
-        tiles["first_span"], tiles["end_span"] = span_bounds[:-1], span_bounds[1:]
-
-        self._learns = learns[first_columns].ravel()
         net_limit = np.float32(TLEARN_NET_LIMIT if topology.like_tlearn else NET_LIMIT)
         output_rows = self.shown_rows[topology.outputs]
         self.plan = Plan(tiles, spans, output_rows, copy_rows - rows, copy_rows, net_limit)
         self.constraints = _constraints(topology, self.link_rows)
-        self.cost = len(columns) + 10 * len(tiles) + topology.inputs  # of a step, in about ns
+        self.cost = len(keys) + 10 * len(tiles) + topology.inputs  # of a step, in about ns
 
     def zeros(self, rows: int, dtype: type = np.float32) -> Rows:
         return aligned_zeros((rows, *self._lanes), dtype)
@@ -154,6 +128,43 @@ def layout_of(
     if kind not in layouts:
         layouts[kind] = Layout(topology, *kind)
     return layouts[kind]
+
+
+def _tiles(
+    topology: Topology, height: int, alone: NDArray[np.int64]
+) -> tuple[NDArray[Any], NDArray[np.int64], NDArray[np.int64]]:
+    """The tiles, still without their spans, and each unit's tile and row."""
+    first_nodes = _first_nodes(topology, height, alone)
+    first_rows = height * (-(-topology.first_node // height) + np.arange(len(first_nodes)))
+    tiles = np.zeros(len(first_nodes), TILE_FIELDS)
+    tiles["row"], tiles["nodes"] = first_rows, np.diff(first_nodes, append=topology.nodes)
+    tiles["function"] = [FUNCTIONS.index(topology.functions[node]) for node in first_nodes]
+    tile_of = np.repeat(np.arange(len(tiles)), tiles["nodes"])
+    node_rows = first_rows[tile_of] + np.arange(topology.nodes) - first_nodes[tile_of]
+    no_tile = np.full(topology.first_node, -1)
+    return tiles, np.r_[no_tile, tile_of], np.r_[: topology.first_node, node_rows]
+
+
+def _spans(
+    tiles: NDArray[Any],
+    tile_of: NDArray[np.int64],  # this and the rest have an entry for each column
+    sender_rows: NDArray[np.int64],
+    error_rows: NDArray[np.int64],
+    learns: NDArray[np.bool_],  # (columns, height)
+) -> tuple[NDArray[Any], NDArray[np.bool_]]:
+    """Join neighbouring columns that are alike, and tell each tile which spans are its own."""
+    traits = np.column_stack([learns, error_rows == NO_ERROR])
+    starts = np.ones(len(tile_of), bool)
+    starts[1:] = (np.diff(sender_rows) != 1) | (np.diff(tile_of) != 0)
+    starts[1:] |= (traits[1:] != traits[:-1]).any(axis=1)
+    firsts = np.flatnonzero(starts)
+    spans = np.zeros(len(firsts), SPAN_FIELDS)
+    spans["sender_row"], spans["error_row"] = sender_rows[firsts], error_rows[firsts]
+    spans["senders"] = np.diff(firsts, append=len(tile_of))
+    spans["weight_row"], spans["learns"] = firsts * learns.shape[1], learns[firsts].any(axis=1)
+    bounds = np.searchsorted(tile_of[firsts], np.arange(len(tiles) + 1))
+    tiles["first_span"], tiles["end_span"] = bounds[:-1], bounds[1:]
+    return spans, learns[firsts].ravel()
 
 
 def _constraints(topology: Topology, link_rows: NDArray[np.int64]) -> Constraints:

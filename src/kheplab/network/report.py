@@ -1,8 +1,9 @@
 """`verify`: what a network answers to a set of patterns, and how much of it is right."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from functools import cached_property, partial
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -53,13 +54,58 @@ class Answers:
         return counts
 
 
-@dataclass(frozen=True, eq=False)
+class _Labeller(NamedTuple):
+    name: str
+    read: Callable[[NDArray[np.float32]], list[Any]]  # rows of outputs, or of targets
+    places: Sequence[int]
+    labels: tuple[str, ...] | None  # None for whichever turn up
+
+
 class Report:
-    outputs: NDArray[np.float32] = field(repr=False)  # (patterns, outputs)
-    errors: NDArray[np.float64] = field(repr=False)  # half of each pattern's sum of squares
-    answers: tuple[Answers, ...] = field(repr=False)
-    rms: float | None  # as in tlearn's log; None with no targets
-    accuracy: float | None  # the share of patterns with every label right; None with no labels
+    """What `verify` found. It goes through the patterns in parts, to keep only what it must."""
+
+    def __init__(
+        self,
+        network: Network,
+        patterns: Patterns,
+        fields: Sequence[Field],
+        settings: dict[str, Any],
+    ) -> None:
+        self._parts = partial(network.probe_in_parts, patterns, **settings)
+        labellers = [
+            _Labeller(one.name, one.decode, one.places, one.codes.labels if one.codes else ())
+            for one in fields
+        ] or _guessed(patterns)
+        errors, given = [], [list[Any]() for _labeller in labellers]
+        for which, outputs in self._parts():
+            errors.append(patterns.errors(which, outputs))
+            ignored = np.isnan(patterns.coded_targets.take(which))
+            for labeller, so_far in zip(labellers, given, strict=True):
+                # Outputs that do not matter must not sway the label, unless none matters.
+                judged = ~ignored[:, labeller.places].all(axis=1, keepdims=True)
+                so_far += labeller.read(np.where(ignored & judged, np.nan, outputs))
+
+        self.errors = np.concatenate(errors).astype(float)  # half of each pattern's sum of squares
+        self.rms = float(np.sqrt(2 * self.errors.mean())) if patterns.has_targets else None
+        self.answers = tuple(map(partial(_answers, patterns), labellers, given))
+        self.accuracy = _share_right([one for one in self.answers if one.labels])
+
+    @cached_property
+    def outputs(self) -> NDArray[np.float32]:
+        """Of shape (patterns, outputs)."""
+        return np.concatenate([outputs for _which, outputs in self._parts()])
+
+    def outputs_at(self, positions: Sequence[int]) -> NDArray[np.float32]:
+        """Of a few patterns, in ascending order."""
+        return np.concatenate(
+            [
+                outputs[[row - which.start for row in positions if which.start <= row < which.stop]]
+                for which, outputs in self._parts()
+            ]
+        )
+
+    def __repr__(self) -> str:
+        return f"<Report: rms={self.rms}, accuracy={self.accuracy}>"
 
 
 def verify(
@@ -71,25 +117,13 @@ def verify(
     """Test on one pass. `codes` turn outputs into labels; a model brings its own.
 
     Without any, targets with one unit on are judged by the most active output, and other
-    two-valued targets output by output.
+    two-valued targets output by output. The `accuracy` is the share with every label right.
     """
     model = Model.of(network)
-    outputs, targets = model.network.probe(patterns, **model.timing | settings), patterns.targets
-    fields = model.fields.outputs if codes is None else output_fields(codes)
-    Model(model.network, model.fields._replace(outputs=fields))  # checks that they fit
-    answers = tuple(_answers(one, targets, outputs) for one in fields) or _guessed(targets, outputs)
-
-    errors = np.nansum(np.square(outputs.astype(float) - targets), axis=1) / 2
-    rms = float(np.sqrt(2 * errors.mean())) if patterns.has_targets else None
-    right = np.ones(len(patterns), bool)
-    judged = ~right
-    for labelled in (one for one in answers if one.labels):
-        wanted, given = np.array(labelled.wanted, object), np.array(labelled.given, object)
-        has_target = np.array([label is not None for label in labelled.wanted])
-        judged, right = judged | has_target, right & ((wanted == given) | ~has_target)
-    return Report(
-        outputs, errors, answers, rms, float(right[judged].mean()) if judged.any() else None
-    )
+    model.network.check_fit(patterns)
+    if codes is not None:
+        model = Model(model.training, model.fields._replace(outputs=output_fields(codes)))
+    return Report(model.network, patterns, model.fields.outputs, model.timing | settings)
 
 
 def output_fields(codes: Codes | Sequence[Field]) -> tuple[Field, ...]:
@@ -100,40 +134,50 @@ def output_fields(codes: Codes | Sequence[Field]) -> tuple[Field, ...]:
     return (Field("output", tuple(range(codes.width)), codes),)
 
 
-def _answers(field: Field, targets: NDArray[np.float32], outputs: NDArray[np.float32]) -> Answers:
-    labels = field.codes.labels if field.codes else ()
-    # Outputs that do not matter must not sway the label, unless none matters.
-    ignored = np.isnan(targets) & ~np.isnan(targets[:, field.places]).all(axis=1, keepdims=True)
-    given = field.decode(np.where(ignored, np.nan, outputs))
-    return Answers(field.name, field.decode(targets), given, labels)
+def _answers(patterns: Patterns, labeller: _Labeller, given: list[Any]) -> Answers:
+    codes, rows = patterns.coded_targets
+    of_codes = labeller.read(codes)
+    wanted, labels = [of_codes[row] for row in rows.tolist()], labeller.labels
+    if labels is None:
+        labels = tuple(sorted({*wanted, *given} - {None}))
+    return Answers(labeller.name, wanted, given, labels)
 
 
-def _guessed(targets: NDArray[np.float32], outputs: NDArray[np.float32]) -> tuple[Answers, ...]:
+def _share_right(answers: Sequence[Answers]) -> float | None:
+    """Among the patterns that have a target."""
+    wanted = np.array([one.wanted for one in answers], object)
+    judged = np.not_equal(wanted, np.array(None))
+    if not judged.any():
+        return None
+    wrong = judged & (wanted != np.array([one.given for one in answers], object))
+    return float(1 - np.sum(wrong.any(axis=0)) / np.sum(judged.any(axis=0)))
+
+
+def _guessed(patterns: Patterns) -> list[_Labeller]:
     """Labels for two-valued targets: the number of the unit that is on, or else all the bits."""
-    ignored = np.isnan(targets)
-    values = targets[~ignored]
+    codes, rows = patterns.coded_targets
+    targets = codes[np.unique(rows)]
+    targets = targets[~np.isnan(targets).all(axis=1)]
+    values, width = targets[~np.isnan(targets)], codes.shape[1]
     if not len(values):
-        return ()
+        return []
     for low, high in (*KNOWN_LEVELS, (values.min(), values.max())):
         if low < high and ((values == low) | (values == high)).all():
             break
     else:
-        return ()
-    judged, width = np.asarray(~ignored.all(axis=1)), targets.shape[1]
-    if (
-        width > 1
-        and ((targets[judged] == high).sum(axis=1) == 1).all()
-        and not ignored[judged].any()
-    ):
-        labels = tuple(str(unit) for unit in range(1, width + 1))
-        wanted, given = ([labels[unit] for unit in table.argmax(1)] for table in (targets, outputs))
-    else:
-        hidden = ignored & judged[:, np.newaxis]
-        bits = (
-            np.where(hidden, b"*", np.where(table > (low + high) / 2, b"1", b"0"))
-            for table in (targets, outputs)
-        )
-        wanted, given = (table.view(f"S{width}").ravel().astype(str).tolist() for table in bits)
-        labels = tuple(sorted({*wanted, *given}))
-    with_gaps = [label if counts else None for label, counts in zip(wanted, judged, strict=True)]
-    return (Answers("output", with_gaps, given, labels),)
+        return []
+
+    def winners(table: NDArray[np.float32]) -> list[str | None]:
+        units = np.where(np.isnan(table[:, 0]), 0, 1 + table.argmax(axis=1))
+        return [names[unit] for unit in units.tolist()]
+
+    def bits(table: NDArray[np.float32]) -> list[str | None]:
+        signs = np.where(np.isnan(table), b"*", np.where(table > (low + high) / 2, b"1", b"0"))
+        texts = np.ascontiguousarray(signs).view(f"S{width}").ravel().astype(str).tolist()
+        return [text if text.strip("*") else None for text in texts]
+
+    if width > 1 and values.size == targets.size and ((targets == high).sum(axis=1) == 1).all():
+        numbers = tuple(str(unit) for unit in range(1, width + 1))
+        names = (None, *numbers)
+        return [_Labeller("output", winners, range(width), numbers)]
+    return [_Labeller("output", bits, range(width), None)]

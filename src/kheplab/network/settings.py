@@ -1,5 +1,6 @@
 """The options of training, checked in one place."""
 
+import warnings
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from kheplab import defaults
 from kheplab.checks import number, one_of, random_seed, suggestion, whole_number
-from kheplab.errors import InputError
+from kheplab.errors import InputError, Notice
 from kheplab.i18n import _
 from kheplab.network.topology import Topology
 
@@ -73,7 +74,7 @@ class Settings:
             raise InputError(_("stop_below is an RMS error, so the measure must be squared."))
 
     def changed(self, **changes: Any) -> "Settings":
-        for unknown in changes.keys() - vars(self):
+        if unknown := min(changes.keys() - vars(self), default=None):
             message = _("There is no setting {name}.", name=unknown)
             raise InputError(f"{message} {suggestion(unknown, vars(self))}")
         return Settings(**vars(self) | changes) if changes else self
@@ -100,9 +101,10 @@ class Settings:
                 _("Only RTRL can train delayed nodes: say -L to tlearn, or rule rtrl to kheplab.")
             )
         if self.rule == "bptt" and not topology.unfolded.any():
-            raise InputError(
-                _("BPTT has no link to unfold. In a .cf file, mark such links with = recurrent.")
+            message = _(
+                "BPTT has no link to unfold. In a .cf file, mark such links with = recurrent."
             )
+            warnings.warn(message, Notice, stacklevel=2)
 
 
 DEFAULTS = Settings()

@@ -80,8 +80,8 @@ class Topology(Frozen):
         if not len(self.outputs) or len(np.unique(self.outputs)) < len(self.outputs):
             raise InputError(_("outputs must name at least one node, and each only once."))
         pairs = np.sort((self.receivers * self.units + self.senders) * 2 + self.delayed)
-        for pair in pairs[1:][pairs[1:] == pairs[:-1]][:1]:
-            receiver, sender = divmod(pair // 2, self.units)
+        if len(repeated := pairs[1:][pairs[1:] == pairs[:-1]]):
+            receiver, sender = divmod(repeated[0] // 2, self.units)
             raise InputError(
                 _("The link from unit {a} to unit {b} is given twice.", a=sender, b=receiver)
             )
@@ -116,12 +116,21 @@ class Topology(Frozen):
         return np.setdiff1d(copies, others)
 
     def constrained(self, weights: NDArray[Any]) -> NDArray[Any]:
-        """`weights` with each group at its mean, and then every link within its limits."""
-        if len(self.grouped):
-            group_of = np.unique(self.groups, return_inverse=True)[1]
-            means = np.bincount(group_of, weights) / np.bincount(group_of)
-            weights = np.where(self.groups != 0, means[group_of], weights)
-        return np.clip(weights, self.low, self.high) if len(self.limited) else weights
+        """`weights` with each group at its mean, and then every link within its limits.
+
+        A group whose members differ only because of their limits stays, so twice is as once.
+        """
+        within = np.clip(weights, self.low, self.high) if len(self.limited) else weights
+        if not len(self.grouped):
+            return within
+        group_of = np.unique(self.groups, return_inverse=True)[1]
+        means = np.bincount(group_of, weights) / np.bincount(group_of)
+        least, most = np.full(len(means), -np.inf), np.full(len(means), np.inf)  # a shared value
+        np.maximum.at(least, group_of, np.where(weights > self.low, weights, -np.inf))
+        np.minimum.at(most, group_of, np.where(weights < self.high, weights, np.inf))
+        unsettled = (least > most) | (np.bincount(group_of, within != weights) > 0)
+        moved = (self.groups != 0) & unsettled[group_of]
+        return np.where(moved, np.clip(means[group_of], self.low, self.high), within)
 
     def name(self, unit: int) -> str:
         """A unit as tlearn writes it: 0 for the bias, i1 for the first input, 1 for a node."""

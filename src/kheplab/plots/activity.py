@@ -10,7 +10,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patheffects import withStroke
 from numpy.typing import NDArray
 
-from kheplab.checks import indices, instance
+from kheplab.checks import indices, instance, whole_number
 from kheplab.errors import InputError
 from kheplab.i18n import _
 from kheplab.network.analysis import Components, Tree, means_by_label
@@ -32,26 +32,26 @@ NAME_ROOM = np.array([0.1, 0.035])  # shares of the width and height of a chart
 def activations_figure(
     network: Network | TrainingResult | Model, patterns: Patterns, most: int = MOST_SQUARES
 ) -> Figure:
-    """A row for each of the first patterns: its inputs, every node's activity, and its targets."""
+    """Inputs, nodes and targets for `most` patterns: an even sample, or a sequence's start."""
     model = Model.of(network)
     instance("patterns", patterns, Patterns)
-    topology, names, first = model.network.topology, unit_names(model)[1:], patterns[:most]
-    activity = model.network.probe(first, range(1, topology.units), **model.timing)
-    table = np.hstack([activity, first.targets])
+    topology, names = model.network.topology, unit_names(model)[1:]
+    most = whole_number("most", most, 1)
+    step = 1 if topology.recurrent else -(-len(patterns) // most)
+    some = patterns[: most * step : step]
+    activity = model.network.probe(some, range(1, topology.units), **model.timing)
+    table = np.hstack([activity, some.targets])
     names += [_("target {name}", name=names[output - 1]) for output in topology.outputs]
     rows, columns = np.nonzero(~np.isnan(table))
 
     figure = new_figure(*matrix_size(*table.shape))
     axes = figure.add_subplot()
-    title = _("Activations")
-    if len(first) < len(patterns):
-        title = _("Activations: the first {a} of {b} patterns", a=len(first), b=len(patterns))
-    set_title(axes, title)
-    labels = first.labels or [str(number + 1) for number in range(len(first))]
+    set_title(axes, _("Activations"))
+    labels = some.labels or [str(1 + row * step) for row in range(len(some))]
     dividers = topology.inputs, topology.units - 1
     draw_matrix(axes, (rows, columns), table[rows, columns], labels, names, dividers)
     axes.set_xlabel(_("inputs | nodes | targets"), fontsize=12)
-    axes.set_ylabel(_("pattern"), fontsize=12)
+    axes.set_ylabel(_("{a} of {b} patterns", a=len(some), b=len(patterns)), fontsize=12)
     return figure
 
 

@@ -29,6 +29,8 @@ def lesson_figure(training: TrainingResult, run: Run) -> Figure:
     names[topology.outputs] = _("left wheel"), _("right wheel")
     draw_error_curve(axes["error"], training)
     draw_weights(axes["weights"], training.network, names.tolist())
+    if key := axes["weights"].get_legend():
+        key.set_loc("upper right")  # into the corner that a layered network leaves empty
     draw_path(axes["path"], run)
     return figure
 

@@ -45,8 +45,8 @@ def check_expressible(topology: Topology, path: PathLike) -> None:
         _("two links between the same units"): (np.diff(pairs) == 0).any(),
         _("a limit on one side only"): (np.isinf(topology.low) != np.isinf(topology.high)).any(),
     }
-    for obstacle in (name for name, present in obstacles.items() if present):
-        message = _("tlearn's files cannot hold {what}; save it as .json.", what=obstacle)
+    if found := [name for name, present in obstacles.items() if present]:
+        message = _("tlearn's files cannot hold {what}; save it as .json.", what=", ".join(found))
         raise file_error(path, message)
 
 

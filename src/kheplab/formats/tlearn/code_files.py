@@ -1,13 +1,22 @@
 """Tables of codes: tlearn's Translate files, and its output translations (`MAPPINGS:`)."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from kheplab.checks import finite_array, shown, suggestion
 from kheplab.errors import InputError
-from kheplab.formats.files import PathLike, blaming, decimal, file_error, read_text, write_text
+from kheplab.formats.files import (
+    DECIMAL,
+    PathLike,
+    blaming,
+    decimal,
+    file_error,
+    read_text,
+    write_text,
+)
 from kheplab.formats.tlearn.lists import read_numbers
 from kheplab.formats.tlearn.pattern_files import write_values
 from kheplab.i18n import _
@@ -16,6 +25,22 @@ from kheplab.network.model import Field
 from kheplab.network.report import output_fields
 
 Line = tuple[int, str]
+BITS = re.compile(r"[01]+")
+BITS_OR_DECIMAL = re.compile(r"[01],[01]")
+
+
+class _Row(NamedTuple):
+    line: int
+    label: str
+    values: list[str]
+
+    @property
+    def numbers(self) -> int:
+        return sum(bool(DECIMAL.fullmatch(value)) for value in self.values)
+
+    @property
+    def is_code(self) -> bool:
+        return 0 < self.numbers == len(self.values)
 
 
 def load_codes(path: PathLike) -> Codes:
@@ -59,8 +84,8 @@ def load_translation(path: PathLike, outputs: int) -> tuple[Field, ...]:
 
 
 def write_codes(codes: Codes, path: PathLike) -> None:
-    for label in (label for label in codes.labels if len(label.split()) != 1):
-        raise file_error(path, _("the label {label} must be a single word.", label=shown(label)))
+    if unfit := [label for label in codes.labels if len(label.split()) != 1]:
+        raise file_error(path, _("the label {label} must be a single word.", label=shown(unfit[0])))
     rows = zip(codes.labels, codes.vectors, strict=True)
     write_text(path, "".join(f"{label} {write_values(vector)}\n" for label, vector in rows))
 
@@ -71,44 +96,52 @@ def _lines(path: PathLike) -> list[Line]:
     return kept or [(1, "")]
 
 
-def _codes(lines: Iterable[Line], path: PathLike) -> Codes:
-    rows = [(line, *_row(text)) for line, text in lines]
-    is_code = [bool(values) and bool(re.match(r"[-+.,]*\d", values[0])) for *_start, values in rows]
-    if not any(is_code):
-        raise file_error(path, _("there is no line with a label and its values, like a 1 0 0 1."))
-    start = is_code.index(True)  # a title, or a count, may stand above
-    rows = [
-        row
-        for row, code in zip(rows[start:], is_code[start:], strict=True)
-        if code or row[1][:1] != "#"
-    ]
-    if (
-        all(len(values) == 1 and re.fullmatch("[01]+", values[0]) for *_start, values in rows)
-        and len({len(values[0]) for *_start, values in rows}) == 1
-    ):
-        rows = [(line, label, [*values[0]]) for line, label, values in rows]
-
-    table = {}
+def _codes(lines: Sequence[Line], path: PathLike) -> Codes:
+    rows, table = _rows(lines, path), {}
+    width = len(next(row for row in rows if row.is_code).values)
     for line, label, values in rows:
         with blaming(path, line):
             if label in table:
                 raise InputError(_("{label} has a code already.", label=shown(label)))
-            if len(values) != len(rows[0][2]):
+            if len(values) != width:
                 message = _(
                     "{label} has {found} values, and the first code has {wanted}.",
                     label=shown(label),
                     found=len(values),
-                    wanted=len(rows[0][2]),
+                    wanted=width,
                 )
                 raise InputError(message)
             numbers = [decimal(_("each value"), value) for value in values]
-            table[label] = finite_array(label, numbers, (len(numbers),), np.float32)
+            table[label] = finite_array(label, numbers, (width,), np.float32)
     return Codes(table)
 
 
-def _row(text: str) -> tuple[str, list[str]]:
-    """The label may itself be a comma or a semicolon. Commas between spaces are decimal."""
-    mark = ";" if ";" in text[1:] else "," if re.match(r".[^ ,]*,(?! \S+ )", text) else " "
-    label, _mark, rest = text[1:].partition(mark)
-    values = (value.strip() for value in rest.rstrip(mark).split(mark))
-    return (text[:1] + label).strip(), [*values] if rest else []
+def _rows(lines: Sequence[Line], path: PathLike) -> list[_Row]:
+    """Cut by the separator that makes codes of the most lines, without the title and comments."""
+    layouts = ([_cut(line, mark) for line in lines] for mark in ";, ")
+    rows = max(layouts, key=lambda rows: sum(row.is_code for row in rows))
+    if not (codes := [row for row in rows if row.is_code]):
+        raise file_error(path, _("there is no line with a label and its values, like a 1 0 0 1."))
+
+    def is_remark(row: _Row) -> bool:
+        mistyped_code = row.numbers and len(row.values) == len(codes[0].values)
+        title = row.line < codes[0].line and not mistyped_code
+        return not row.is_code and (title or row.label.startswith("#"))
+
+    rows = [row for row in rows if not is_remark(row)]
+    if any(len(row.values) != 1 for row in rows):
+        return rows
+    words = [row.values[0] for row in rows]
+    if all(map(BITS_OR_DECIMAL.fullmatch, words)):
+        message = _("{value} could be one value or two; put spaces between values.", value=words[0])
+        raise file_error(path, message, rows[0].line)
+    run_together = all(map(BITS.fullmatch, words)) and len({*map(len, words)}) == 1
+    return [row._replace(values=[*row.values[0]]) for row in rows] if run_together else rows
+
+
+def _cut(line: Line, mark: str) -> _Row:
+    """The label's first character is never the separator, as it may be a comma itself."""
+    number, text = line
+    rest_of_label, *values = text[1:].rstrip(mark).split(mark)
+    label = (text[:1] + rest_of_label).strip()
+    return _Row(number, label, [] if " " in label else [value.strip() for value in values])

@@ -57,6 +57,13 @@ def read_teach(path: PathLike, outputs: int, patterns: int) -> Teaching:
     stamps = _stamps(words, count, width + 1, patterns)
     stride = width + (stamps is not None)
     check_length(words, count, stride)
+    if stamps is not None and len(words) > 1 and words.in_lines_of(width):
+        message = _(
+            "{path} has enough values for a time stamp in each row, and is read so. If they are "
+            "all targets, correct the count at the top.",
+            path=path,
+        )
+        warnings.warn(message, Notice, stacklevel=2)
     if stamps is None and count != patterns:
         message = _("{path} has {a} rows for {b} patterns.", path=path, a=count, b=patterns)
         fate = (
@@ -79,9 +86,15 @@ def read_reset(path: PathLike, patterns: int) -> list[int]:
     if not len(words):
         raise file_error(path, _("the file is empty."))
     count = words.whole_number(0, _("the count"), 0, MOST_PATTERNS)
-    if len(words) <= count:
-        message = _("the count is {a}, but {b} positions follow.", a=count, b=len(words) - 1)
-        raise words.error(count, message)
+    if len(words) != 1 + count:
+        message = _(
+            "the first number is the count, {a}, but {b} positions follow.",
+            a=count,
+            b=len(words) - 1,
+        )
+        if len(words) <= count or count == 0:  # a list from position 0, with no count
+            raise words.error(count, message)
+        warnings.warn(f"{path}: {message} " + _("The rest is ignored."), Notice, stacklevel=2)
     name = _("a position")
     positions = [words.whole_number(place, name, 0, MOST_PATTERNS) for place in range(1, count + 1)]
     if max(positions, default=0) > patterns:  # one past the last is a common, harmless end mark
@@ -133,7 +146,7 @@ def _stamps(words: Words, count: int, stride: int, patterns: int) -> NDArray[np.
     for place in range(0, count * stride, stride):
         stamp = words.items[place]
         if not (stamp.isdecimal() and len(stamp) < 10 and stamps[-1] < int(stamp) < patterns):
-            if set(words.per_line) - {0} != {stride}:
+            if not words.in_lines_of(stride):
                 return None
             message = _(
                 "each row has one value more than the network has outputs, but {value} cannot be "

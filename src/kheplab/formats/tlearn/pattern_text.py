@@ -13,6 +13,8 @@ from kheplab.i18n import _
 KINDS = ("distributed", "localist")
 HEADER = re.compile(r"^[^\S\n]*(distributed|localist)[\s,;]+([^\s,;]+)[,;]*", re.MULTILINE)
 MOST_PATTERNS = 100_000_000
+# A comma that is not between digits, or is in a word that has another comma or a point.
+NO_DECIMAL_COMMA = re.compile(r"(?<!\d),|,(?!\d)|,\d*[,.]|\.\d*,")
 BITS = re.compile(r"[01*]+")
 NOT_A_NUMBER = re.compile(r"0[01]+|[01]*\*[01*]+|[01]+\*")  # but bits with no spaces between
 
@@ -71,7 +73,7 @@ def _without_separators(words: Words, totals: set[int]) -> Words:
     if "," not in words.text:
         return words
     parted = words.rewritten(words.text.replace(",", " "))
-    if re.search(r"(?<!\d),|,(?!\d)|,\d*[,.]|\.\d*,", words.text):  # no decimal comma looks so
+    if NO_DECIMAL_COMMA.search(words.text):
         return parted
     fits = len(parted) in totals or len(words) < min(totals) <= len(parted)
     return parted if fits and len(words) not in totals else words
@@ -86,12 +88,8 @@ def _with_bits_parted(words: Words, count: int, width: int, may_be_stamped: bool
     def whole_rows(items: list[str]) -> bool:
         return all(len(item) == width and BITS.fullmatch(item) for item in items)
 
-    if (
-        may_be_stamped
-        and len(words) == 2 * count
-        and set(words.per_line) - {0} == {2}
-        and whole_rows(words.items[1::2])
-    ):
+    stamped = may_be_stamped and len(words) == 2 * count and words.in_lines_of(2)
+    if stamped and whole_rows(words.items[1::2]):
         return words.rewritten(re.sub(r"(?<!\S)(\S+\s+)(\S+)", _part_second, words.text))
     bits = "".join(words.items)
     if whole_rows(words.items) or (len(bits) == count * width and BITS.fullmatch(bits)):

@@ -1,12 +1,15 @@
 """A tlearn project: the files that share a root name."""
 
 import re
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from kheplab.checks import number, random_seed
+from kheplab.errors import FileError
 from kheplab.formats.files import PathLike, as_path, blaming, file_error
 from kheplab.formats.tlearn.cf import Configuration, read_cf
 from kheplab.formats.tlearn.pattern_files import read_data, read_reset, read_teach
@@ -19,7 +22,7 @@ from kheplab.network.topology import Topology
 
 SUFFIXES = (".cf", ".data", ".teach", ".reset", ".prj")
 WEIGHTS_NAME = re.compile(r"(.*)[._-](\d+)\.wts", re.IGNORECASE)
-SAME_RUN = 2  # seconds between files that were written, or copied, together
+COPIED_TOGETHER = 0.2  # seconds; among such files, the one with most sweeps is the latest
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,12 +33,11 @@ class Project:
     stamped: bool | None  # whether the .teach file is of the Unix edition; None if there is none
 
     @classmethod
-    def read(cls, root: PathLike, *, resets: bool | None = None, random: bool = False) -> "Project":
+    def read(cls, root: PathLike, **options: Any) -> "Project":
+        """`options` are those of `read_patterns`."""
         root = root_of(root)
         configuration = read_cf(member(root, ".cf"))
-        return cls(
-            root, configuration, *read_patterns(root, configuration.topology, resets, random)
-        )
+        return cls(root, configuration, *read_patterns(root, configuration.topology, **options))
 
     @property
     def topology(self) -> Topology:
@@ -59,17 +61,25 @@ class Project:
 
 
 def read_patterns(
-    root: Path, topology: Topology, resets: bool | None = None, random: bool = False
+    root: Path,
+    topology: Topology,
+    resets: bool | None = None,
+    random: bool = False,
+    needs_targets: bool = True,
 ) -> tuple[Patterns, bool | None]:
-    """The patterns, and whether their targets were stamped. `resets` is by default: if any."""
+    """The patterns for sequential or `random` order, and whether their targets were stamped.
+
+    By default, `resets` are read if there is a file of them.
+    """
     inputs, outputs = read_data(member(root, ".data"), topology.inputs), len(topology.outputs)
     count, teach, reset = len(inputs.rows), member(root, ".teach"), member(root, ".reset")
     targets = Coded(np.full((1, outputs), np.nan, np.float32), np.zeros(count, np.int64))
     stamped = None
     if teach.exists():
-        teaching = read_teach(teach, outputs, count)
-        with blaming(teach):
-            targets, stamped = teaching.targets(count, random), teaching.stamps is not None
+        with nullcontext() if needs_targets else suppress(FileError), blaming(teach):
+            teaching = read_teach(teach, outputs, count)
+            stamped = teaching.stamps is not None
+            targets = teaching.targets(count, random)
     positions = read_reset(reset, count) if resets or (resets is None and reset.exists()) else []
     return Patterns(inputs, targets, resets=positions), stamped
 
@@ -106,7 +116,7 @@ def latest_weights(root: Path) -> Path | None:
         if name and name[1].lower() == root.name.lower() and path.is_file()
     ]
     newest = max(found)[0] if found else 0
-    recent = [(sweeps, path) for time, sweeps, path in found if time > newest - SAME_RUN]
+    recent = [(sweeps, path) for time, sweeps, path in found if time > newest - COPIED_TOGETHER]
     return max(recent)[1] if recent else None
 
 
@@ -119,6 +129,6 @@ def root_of_weights(path: Path) -> Path:
     projects = sorted(path.parent.glob("*.[cC][fF]"))
     if len(projects) != 1:
         raise file_error(
-            path, _("it is not clear which .cf file this goes with; name the project.")
+            path, _("it is not clear which .cf file this goes with; name its --project.")
         )
     return projects[0].with_suffix("")

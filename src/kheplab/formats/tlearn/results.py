@@ -100,7 +100,7 @@ def load_error_log(path: PathLike) -> tuple[NDArray[np.float32], NDArray[np.floa
     """The errors, and their sweeps if the file has that column, as the Windows edition's does."""
     words = Words(read_text(path), path)
     values = words.numbers(len(words))
-    if set(words.per_line) - {0} == {2}:
+    if words.in_lines_of(2):
         return values[1::2], values[::2]
     return values, None
 

@@ -42,6 +42,10 @@ class Words:
     def per_line(self) -> list[int]:
         return [len(line.split()) for line in self.text.split("\n")]
 
+    def in_lines_of(self, length: int) -> bool:
+        """Whether every line that is not blank has this many words."""
+        return {*self.per_line} - {0} == {length}
+
     def error(self, position: int, message: str) -> FileError:
         """About the word at `position`, or the last word if there are fewer."""
         line = bisect_right([*accumulate(self.per_line)], min(position, len(self) - 1))
@@ -61,10 +65,11 @@ class Words:
     def numbers(self, count: int, dont_care: bool = False) -> NDArray[np.float32]:
         """The first `count` words. With `dont_care`, a * becomes NaN."""
         items = self.items[:count]
-        if len({*items[:SAMPLE]}) > SAMPLE / 5 and not re.search(r"[^-+.0-9eE\s]", self.text):
+        if len({*items[:SAMPLE]}) > SAMPLE / 10 and not re.search(r"[^-+.0-9eE*\s]", self.text):
             # Measurements seldom repeat, and without letters `float` takes only what we do.
+            texts = ("nan" if item == DONT_CARE else item for item in items) if dont_care else items
             with suppress(ValueError), np.errstate(over="ignore"):
-                if np.isfinite(values := np.fromiter(map(float, items), np.float32, count)).all():
+                if not np.isinf(values := np.fromiter(map(float, texts), np.float32, count)).any():
                     return values
         parsed = _Parsed({DONT_CARE: np.nan} if dont_care else {})
         try:
@@ -77,6 +82,10 @@ class Words:
 class _Parsed(dict[str, float]):
     """Reads each different word once."""
 
+    @cached_property
+    def _name(self) -> str:
+        return _("each value")
+
     def __missing__(self, word: str) -> float:
-        name = _("each value")
-        return self.setdefault(word, number(name, decimal(name, word), -LARGEST, LARGEST))
+        value = number(self._name, decimal(self._name, word), -LARGEST, LARGEST)
+        return self.setdefault(word, value)
