@@ -48,7 +48,7 @@ def read_text(path: PathLike) -> str:
         raise file_error(path, _("this is not a text file in UTF-8, UTF-16 or Windows-1252."))
     if not str(text).strip():
         raise file_error(path, _("the file is empty."))
-    return re.sub(r"(?<!\r)\r+\n", "\n", str(text).rstrip(DOS_END)).replace("\r", "\n")
+    return re.sub(r"\r(?<!\r\r)\r*\n", "\n", str(text).rstrip(DOS_END)).replace("\r", "\n")
 
 
 def decimal(name: str, text: str) -> float:

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from kheplab.checks import number, whole_number
+from kheplab.checks import number
 from kheplab.errors import DivergedError, Interrupted, Notice
 from kheplab.formats.files import check_writable, file_error, write_text
 from kheplab.formats.tlearn.project import Project, member
@@ -26,6 +26,8 @@ from kheplab.network.result import TrainingResult
 from kheplab.network.settings import Settings
 from kheplab.network.tlearn_random import TlearnRandom
 from kheplab.network.trainer import Trainer, divergence
+
+LOG_INTERVAL = 2  # seconds, at least, between writings of the error log
 
 
 @dataclass
@@ -47,6 +49,56 @@ def run_tlearn(project: Project, options: TlearnOptions, show: Callable[[str], o
     settings = Settings().changed(**options.settings)
     settings = settings if options.learn else settings.changed(rate=0)
     _check(project, options, settings)
+    probed = project.configuration.selected if options.probe else ()
+    trainer, earlier = _trainer(project, options, settings, probed)
+    every = options.checkpoint_every * options.learn
+
+    def save_weights(keep_existing: bool = False) -> Path | None:
+        if not options.learn:
+            return None
+        result = trainer.result()
+        path = Path(f"{project.root}.{earlier + result.sweeps}.wts")
+        if not (keep_existing and path.exists()):
+            write_weights(result.network, path, earlier + result.sweeps)
+        return path
+
+    def save_log() -> float:
+        """Returns when to do so again: people watch this file grow."""
+        started = time.monotonic()
+        if settings.log_every:
+            write_error_log(trainer.result(), f"{project.root}.err")
+        return started + LOG_INTERVAL + 50 * (time.monotonic() - started)
+
+    if options.learn and options.unix:
+        write_text(f"{project.root}.pid", f"{os.getpid()}\n")
+    if not earlier and (every or not options.unix):
+        save_weights(keep_existing=bool(options.weights))
+    log_due = save_log()
+    try:
+        while trainer.busy:
+            total = earlier + trainer.done
+            trainer.advance(trainer.done + every - total % every if every else trainer.goal)
+            if trainer.diverged:
+                raise DivergedError(divergence(settings))
+            show(_listing(trainer.sweeper.watched, len(probed), settings))
+            if every and trainer.busy and (earlier + trainer.done) % every == 0:
+                save_weights()
+            if time.monotonic() > log_due:
+                log_due = save_log()
+        save_weights()
+    except KeyboardInterrupt:
+        raise Interrupted(save_weights(keep_existing=not trainer.done)) from None
+    except BrokenPipeError:
+        save_weights()
+        raise
+    finally:
+        save_log()
+
+
+def _trainer(
+    project: Project, options: TlearnOptions, settings: Settings, probed: tuple[int, ...]
+) -> tuple[Trainer, int]:
+    """Ready to start, and the sweeps that its weights have had."""
     seed = options.seed
     if seed is None or (seed == 0 and options.unix):
         seed = time.time_ns() % 2**31
@@ -58,45 +110,14 @@ def run_tlearn(project: Project, options: TlearnOptions, show: Callable[[str], o
         network = draws.network(topology, project.configuration.weight_limit, offset)
         if not options.learn:
             warnings.warn(_("Without -l, this tests random weights."), Notice, stacklevel=2)
-
-    probed = project.configuration.selected if options.probe else ()
     trainer = Trainer(
         [TrainingResult(network, settings=settings)],
         project.patterns,
-        whole_number("-s", options.sweeps, 0),
+        options.sweeps,
         order=draws.order(len(project.patterns)) if settings.order == "random" else None,
         watch=[*probed, *(topology.outputs if options.verify else ())],
     )
-
-    def save(keep_existing: bool = False) -> Path:
-        result = trainer.result()
-        path = Path(f"{project.root}.{earlier + result.sweeps}.wts")
-        if options.learn and not (keep_existing and path.exists()):
-            write_weights(result.network, path, earlier + result.sweeps)
-        if settings.log_every:
-            write_error_log(result, f"{project.root}.err")
-        return path
-
-    every = whole_number("-C", options.checkpoint_every, 0) * options.learn
-    if options.learn and options.unix:
-        write_text(f"{project.root}.pid", f"{os.getpid()}\n")
-    if options.learn and not earlier and (every or not options.unix):
-        save(keep_existing=bool(options.weights))
-    try:
-        while trainer.busy:
-            total = earlier + trainer.done
-            trainer.advance(trainer.done + every - total % every if every else trainer.goal)
-            if trainer.diverged:
-                raise DivergedError(divergence(settings))
-            show(_listing(trainer.sweeper.watched, len(probed), settings))
-            if every and trainer.busy and (earlier + trainer.done) % every == 0:
-                save()
-    except KeyboardInterrupt:
-        raise Interrupted(save(keep_existing=not trainer.done) if options.learn else None) from None
-    except BrokenPipeError:
-        save()
-        raise
-    save()
+    return trainer, earlier
 
 
 def _check(project: Project, options: TlearnOptions, settings: Settings) -> None:

@@ -44,7 +44,8 @@ class Words:
 
     def in_lines_of(self, length: int) -> bool:
         """Whether every line that is not blank has this many words."""
-        return {*self.per_line} - {0} == {length}
+        lengths = (len(line.split()) for line in self.text.split("\n"))
+        return bool(self.items) and all(found in (0, length) for found in lengths)
 
     def error(self, position: int, message: str) -> FileError:
         """About the word at `position`, or the last word if there are fewer."""
