@@ -13,7 +13,7 @@ Workload = Callable[[], int]  # does some work, and returns its steps or sweeps
 ROBOTS, STEPS, SWEEPS = 1024, 1000, 15_800
 RATE, MOMENTUM = 0.2, 0.9
 ELMAN = "31-150-31"
-# Sweeps for a run of the tlearn command: some seconds' worth, since starting takes half of one.
+# Sweeps for a run of the tlearn command: some seconds' worth, since starting takes most of one.
 LONG_RUNS = {
     "2-2-1": 50_000_000,
     "8-5-2": 30_000_000,
