@@ -2,6 +2,7 @@
 
 import json
 import platform
+import re
 import subprocess
 import sys
 from collections import defaultdict
@@ -38,6 +39,13 @@ RACES = [
     Race("1,024 robots", "population", "Kheperax", "population", 20),
     Race("1,024 robots, random weights", "random weights", "Kheperax", "population"),
     Race("1,024 robots in clutter", "clutter", "Kheperax", "population"),
+    Race("Hebbian robots", "wanderer", "kheplab", "population", 0.33),
+    Race("Hebbian robots, stuck at walls", "hebbian", "kheplab", "population", 0.33),
+    Race("robots seeking light", "light", "kheplab", "population", 0.33),
+    Race("32 robots together in 1 m²", "32 together", "kheplab", "32 apart", 0.33),
+    Race("10 robots together in 25 m²", "10 together", "kheplab", "10 apart", 0.33),
+    Race("100 robots together in 25 m²", "100 together", "kheplab", "100 apart", 0.33),
+    Race("1,024 robots together in 25 m²", "1024 together", "kheplab", "1024 apart", 0.33),
     Race("one robot, compiled loop", "one robot", "Kheperax", "one robot", 10),
     Race("one robot, Python loop", "python loop", "Enki", "python loop", 5),
     Race("one robot, Python loop", "python loop", "Kheperax", "python loop"),
@@ -96,8 +104,8 @@ def ask(worker: subprocess.Popen[str], line: str) -> str:
 
 def main() -> None:
     setting = json.dumps(make_setting(), default=np.ndarray.tolist)
-    wanted = sys.argv[1] if sys.argv[1:] else ""  # a word in the titles of the races to run
-    races = [race for race in RACES if wanted in race.title]
+    wanted = sys.argv[1] if sys.argv[1:] else ""  # a pattern for the titles of the races to run
+    races = [race for race in RACES if re.search(wanted, race.title)]
     entered = {"kheplab", *(race.peer for race in races)}
     workers = {name: worker for name in entered if (worker := start(name, setting))}
     races = [race for race in races if race.peer in workers]
@@ -114,8 +122,9 @@ def main() -> None:
     for race, pairs in rates.items():
         ratios = [ours / theirs for ours, theirs in pairs]
         medians = [f"{median(side):,.0f}" for side in zip(*pairs, strict=True)]
-        ratio = f"{median(ratios):.1f}", f"{min(ratios):.1f}-{max(ratios):.1f}"
-        peer = "1 thread" if race.peer == "kheplab" else race.peer
+        ratio = f"{median(ratios):.2f}", f"{min(ratios):.2f}-{max(ratios):.2f}"
+        ourselves = "1 thread" if "threads" in race.title else "the plain path"
+        peer = ourselves if race.peer == "kheplab" else race.peer
         rows.append([race.title, peer, *medians, *ratio, race.target or ""])
     processor = numba.config.CPU_NAME or llvmlite.binding.get_host_cpu_name()
     print(f"\n{processor}, Python {platform.python_version()}, Numba {numba.__version__}")

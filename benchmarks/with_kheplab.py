@@ -76,7 +76,19 @@ def prepare(setting: Setting) -> dict[str, Workload]:
         kl.train_many(networks, patterns, sweeps=SWEEPS, threads=threads)
         return len(networks) * SWEEPS
 
+    def apart(driver: kl.NetworkController, world: kl.World, robots: int = ROBOTS) -> int:
+        kl.evaluate(driver, world, runs=robots, steps=STEPS, seed=next(seeds), threads=1)
+        return robots * STEPS
+
+    def together(world: kl.World, robots: int) -> int:
+        kl.drive_together([controller] * robots, world, steps=STEPS, seed=next(seeds), trace=False)
+        return robots * STEPS
+
+    hall, lamps = kl.random_world(1, width=5000, height=5000), kl.load_world("lamps")
     workloads = {
+        "wanderer": partial(apart, kl.load_controller("tests/data/wanderer.network"), arena),
+        "hebbian": partial(apart, kl.load_controller("hebbian"), arena),
+        "light": partial(apart, kl.load_controller("light-seeking"), lamps),
         "population": partial(population, arena, moving),
         "population, 2 threads": partial(population, arena, moving, 2),
         "random weights": partial(population, arena, random),
@@ -84,6 +96,9 @@ def prepare(setting: Setting) -> dict[str, Workload]:
         "one robot": one_robot,
         "python loop": python_loop,
     }
+    for world, robots in (arena, 32), (hall, 10), (hall, 100), (hall, ROBOTS):
+        workloads[f"{robots} together"] = partial(together, world, robots)
+        workloads[f"{robots} apart"] = partial(apart, controller, world, robots)
     for shape, table in setting["patterns"].items():
         network, patterns = make_network(shape), kl.Patterns(*table)
         workloads[shape] = partial(train, [network], patterns)

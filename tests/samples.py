@@ -61,9 +61,8 @@ def random_network(seed, *, functions=(*SMOOTH, "binary", "clipped"), recurrent=
 def rewired(network, **changes):
     """The same network with other arguments for its topology."""
     old = network.topology
-    names = (
-        "inputs functions outputs senders receivers fixed groups low high delayed_nodes like_tlearn"
-    )
+    names = "inputs functions outputs senders receivers fixed groups low high plastic"
+    names += " delayed_nodes like_tlearn"
     arguments = {name: getattr(old, name) for name in names.split()} | {"delayed": old.unfolded}
     return kl.Network(kl.Topology(**arguments | changes), network.weights)
 

@@ -21,12 +21,20 @@ class DivergedError(KheplabError, ArithmeticError):
     partial: Any = None
 
 
+class LinkError(KheplabError):
+    """The serial link to a robot failed."""
+
+
 class Interrupted(KeyboardInterrupt):
     """Ctrl-C stopped long work. `partial` holds what was done, in the form the call returns."""
 
     def __init__(self, partial: Any = None) -> None:
         super().__init__()
         self.partial = partial
+
+
+class Stop(Exception):
+    """A controller raises this to end its run, with no error."""
 
 
 class Notice(UserWarning):

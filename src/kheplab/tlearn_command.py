@@ -4,7 +4,6 @@ import getopt
 import os
 import re
 import shlex
-import signal
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -57,7 +56,6 @@ def main(arguments: list[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
     if not arguments or "--help" in arguments:
         arguments = ["-h"]
-    earlier_handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         with reporting_errors():
             flags = _flags(arguments)
@@ -73,8 +71,6 @@ def main(arguments: list[str] | None = None) -> None:
     except BrokenPipeError:  # as with `| head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(141)
-    finally:
-        signal.signal(signal.SIGTERM, earlier_handler)
 
 
 def _flags(arguments: list[str]) -> Flags:

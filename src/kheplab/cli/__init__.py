@@ -4,7 +4,17 @@ from typing import Annotated
 
 import typer
 
-from kheplab.cli import digits, driving, examining, projects, teaching, training, worlds
+from kheplab.cli import (
+    digits,
+    drive,
+    driving,
+    examining,
+    outside,
+    projects,
+    teaching,
+    training,
+    worlds,
+)
 from kheplab.console import reporting_errors
 from kheplab.i18n import _
 
@@ -21,7 +31,9 @@ app.command(
     help=_("Show what a controller does for eight proximity readings."),
     context_settings={"ignore_unknown_options": True},  # so that -5 is a bad reading, not a flag
 )(driving.react)
-app.command(help=_("Let a controller drive one run, to trace or to film."))(driving.drive)
+app.command(help=_("Let controllers drive: to trace or film the run, or on a real robot."))(
+    drive.drive
+)
 app.command(help=_("Compare controllers over many runs."))(driving.score)
 app.command(help=_("Train a network on a tlearn project or a table."))(training.train)
 app.command(help=_("List a network's answers, its accuracy and its confusions."))(examining.test)
@@ -29,6 +41,11 @@ app.command(help=_("Draw a network, analyse its activity, or lesion it."))(exami
 app.command(help=_("Train the 3x5 digit recogniser, or show it a picture."))(digits.digits)
 app.command(help=_("Turn letters or words into patterns."))(projects.translate)
 app.command(help=_("List the example projects, or copy one."))(projects.examples)
+app.command(help=_("List a Hebbian controller's weights in .network notation."))(outside.weights)
+app.command(help=_("Write a network or a controller as C, Python, JavaScript or ONNX."))(
+    outside.export
+)
+app.command(help=_("Be a Khepera on a serial link, for another program."))(outside.emulate)
 app.add_typer(worlds.app, name="world", help=_("List, draw, convert and rescan worlds."))
 
 

@@ -1,11 +1,13 @@
 """Arguments that several commands share."""
 
+import math
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from kheplab.errors import InputError
 from kheplab.i18n import _
 
 
@@ -15,7 +17,9 @@ class ContactMode(StrEnum):
     stop = "stop"
 
 
-CONTROLLER_HELP = _("classic, braitenberg, rule, or a controller file.")
+CONTROLLER_HELP = _(
+    "classic, braitenberg, rule, hebbian, light-seeking, light-fleeing, a file, or my.py:step."
+)
 WORLD_HELP = _("A name from `kheplab world list`, random:N, or a .json or .world file.")
 
 ControllerName = Annotated[str, Argument(metavar="CONTROLLER", help=CONTROLLER_HELP)]
@@ -37,6 +41,20 @@ Resets = Annotated[
 ]
 
 
+def in_panel(panel: str, text: str, *names: str) -> Any:
+    """An option that `--help` shows under a heading."""
+    return Option(*names, help=text, rich_help_panel=panel, show_default=False)
+
+
 def listed(values: list[str] | None) -> list[str]:
     """The names in an option that may be repeated, and may hold several with commas between."""
     return [name.strip() for value in values or [] for name in value.split(",") if name.strip()]
+
+
+def typed_pose(text: str) -> tuple[float, float, float]:
+    try:
+        x, y, degrees = map(float, text.strip("()[] ").split(","))
+    except ValueError:
+        message = _("--pose must be X,Y,DEGREES, such as 500,500,90, not '{text}'.", text=text)
+        raise InputError(message) from None
+    return x, y, math.radians(degrees)

@@ -10,7 +10,7 @@ from typer import Argument, Option
 
 import kheplab as kl
 from kheplab import defaults
-from kheplab.cli.options import AsJson, CodesFile, Resets, Targets, listed
+from kheplab.cli.options import AsJson, CodesFile, Resets, Targets, in_panel, listed
 from kheplab.cli.output import figure_or_dash, print_json, print_table, progress_bar, say
 from kheplab.console import warn
 from kheplab.i18n import _
@@ -19,10 +19,6 @@ if TYPE_CHECKING:
     from kheplab.lab.course import Course
 
 MOST_ROWS = 40
-
-
-def _in(panel: str, text: str, *names: str, **more: Any) -> Any:
-    return Option(*names, help=text, rich_help_panel=panel, show_default=False, **more)
 
 
 TABLE, RUN, LEARNING, TIME = _("Tables"), _("The run"), _("Learning"), _("Sequences")
@@ -39,7 +35,7 @@ def train(
     target: Targets = None,
     hidden: Annotated[
         str | None,
-        _in(
+        in_panel(
             TABLE,
             _(
                 "Hidden nodes: 6, or 6,4 for two layers, or 0. By default {n}.",
@@ -48,59 +44,67 @@ def train(
         ),
     ] = None,
     classes: Annotated[
-        list[str] | None, _in(TABLE, _("A column whose numbers stand for classes."))
+        list[str] | None, in_panel(TABLE, _("A column whose numbers stand for classes."))
     ] = None,
-    ignore: Annotated[list[str] | None, _in(TABLE, _("A column to leave out."))] = None,
+    ignore: Annotated[list[str] | None, in_panel(TABLE, _("A column to leave out."))] = None,
     sweeps: Annotated[
-        int | None, _in(RUN, _("Patterns to present in all; by default 50,000 or 100 passes."))
+        int | None, in_panel(RUN, _("Patterns to present in all; by default 50,000 or 100 passes."))
     ] = None,
     seed: Annotated[
         int, Option(help=_("The same seed gives the same result."), rich_help_panel=RUN)
     ] = 1,
     seeds: Annotated[
-        int, _in(RUN, _("Train this many networks, from --seed on, each to its own file."))
+        int, in_panel(RUN, _("Train this many networks, from --seed on, each to its own file."))
     ] = 1,
     validation: Annotated[
-        str | None, _in(RUN, _("Patterns to watch but not learn: a file, or a share such as 0.2."))
+        str | None,
+        in_panel(RUN, _("Patterns to watch but not learn: a file, or a share such as 0.2.")),
     ] = None,
-    checkpoint_every: Annotated[int | None, _in(RUN, _("Save after every so many sweeps."))] = None,
+    checkpoint_every: Annotated[
+        int | None, in_panel(RUN, _("Save after every so many sweeps."))
+    ] = None,
     resume: Annotated[
-        bool, _in(RUN, _("Go on exactly from where the -o file stopped."), "--resume")
+        bool, in_panel(RUN, _("Go on exactly from where the -o file stopped."), "--resume")
     ] = False,
-    weights: Annotated[Path | None, _in(RUN, _("Start from the weights in this file."))] = None,
-    log_every: Annotated[int | None, _in(RUN, _("Sweeps in an entry of the error log."))] = None,
+    weights: Annotated[
+        Path | None, in_panel(RUN, _("Start from the weights in this file."))
+    ] = None,
+    log_every: Annotated[
+        int | None, in_panel(RUN, _("Sweeps in an entry of the error log."))
+    ] = None,
     stop_below: Annotated[
-        float | None, _in(RUN, _("Stop at an entry whose RMS error is below this."))
+        float | None, in_panel(RUN, _("Stop at an entry whose RMS error is below this."))
     ] = None,
     tolerance: Annotated[
-        float | None, _in(RUN, _("Stop once every pattern's error is below this."))
+        float | None, in_panel(RUN, _("Stop once every pattern's error is below this."))
     ] = None,
-    threads: Annotated[int | None, _in(RUN, _("By default, all the cores."))] = None,
+    threads: Annotated[int | None, in_panel(RUN, _("By default, all the cores."))] = None,
     rate: Annotated[
         float | None,
-        _in(LEARNING, _("The learning rate; by default {n}.", n=defaults.TRAINING_RATE)),
+        in_panel(LEARNING, _("The learning rate; by default {n}.", n=defaults.TRAINING_RATE)),
     ] = None,
     momentum: Annotated[
-        float | None, _in(LEARNING, _("By default {n}.", n=defaults.MOMENTUM))
+        float | None, in_panel(LEARNING, _("By default {n}.", n=defaults.MOMENTUM))
     ] = None,
     order: Annotated[
-        str | None, _in(LEARNING, _("sequential (for projects), shuffled (for tables) or random."))
+        str | None,
+        in_panel(LEARNING, _("sequential (for projects), shuffled (for tables) or random.")),
     ] = None,
-    loss: Annotated[str | None, _in(LEARNING, _("squared or cross-entropy."))] = None,
+    loss: Annotated[str | None, in_panel(LEARNING, _("squared or cross-entropy."))] = None,
     update_every: Annotated[
-        int | None, _in(LEARNING, _("Sweeps between changes of the weights."))
+        int | None, in_panel(LEARNING, _("Sweeps between changes of the weights."))
     ] = None,
-    rule: Annotated[str | None, _in(TIME, _("backprop, rtrl or bptt."))] = None,
-    copies: Annotated[int | None, _in(TIME, _("Copies of the network for BPTT."))] = None,
-    ticks: Annotated[int | None, _in(TIME, _("Steps on each pattern."))] = None,
+    rule: Annotated[str | None, in_panel(TIME, _("backprop, rtrl or bptt."))] = None,
+    copies: Annotated[int | None, in_panel(TIME, _("Copies of the network for BPTT."))] = None,
+    ticks: Annotated[int | None, in_panel(TIME, _("Steps on each pattern."))] = None,
     blank_inputs: Annotated[
-        bool, _in(TIME, _("No inputs after the first tick."), "--blank-inputs")
+        bool, in_panel(TIME, _("No inputs after the first tick."), "--blank-inputs")
     ] = False,
     blank_targets: Annotated[
-        bool, _in(TIME, _("No targets after the first tick."), "--blank-targets")
+        bool, in_panel(TIME, _("No targets after the first tick."), "--blank-targets")
     ] = False,
     teacher_forcing: Annotated[
-        bool, _in(TIME, _("Outputs send their targets."), "--teacher-forcing")
+        bool, in_panel(TIME, _("Outputs send their targets."), "--teacher-forcing")
     ] = False,
     reset: Resets = None,
     codes: CodesFile = None,

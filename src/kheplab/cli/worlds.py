@@ -44,9 +44,14 @@ def picture(
 
 
 @app.command(help=_("Write a world as a .json or .world file."))
-def convert(world: Source, file: Target = None, out: TargetOption = None) -> None:
+def convert(
+    world: Source,
+    file: Target = None,
+    out: TargetOption = None,
+    scale: Annotated[float | None, Option(help=_("For a .png picture: mm for each pixel."))] = None,
+) -> None:
     target = _target(file, out)
-    kl.save(kl.load_world(world), target)
+    kl.save(kl.load_world(world, scale=scale), target)
     say(_("Wrote {path}", path=target))
 
 

@@ -12,16 +12,21 @@ from numpy.typing import ArrayLike, NDArray
 from kheplab.checks import finite_array, instance, shown
 from kheplab.control.rollout import Brains, react
 from kheplab.control.scaling import InputScaling
-from kheplab.control.wheels import Proportional, Wheels
+from kheplab.control.wheels import Opposed, Proportional, Wheels
 from kheplab.errors import InputError
 from kheplab.i18n import _
 from kheplab.jit import bind
 from kheplab.network.network import Network
-from kheplab.network.plan import layout_of
+from kheplab.network.plan import Layout, layout_of
+from kheplab.network.rows import by_lane
 from kheplab.robot.batch import new_state
-from kheplab.robot.body import SENSORS, Readings
+from kheplab.robot.body import SENSORS, Body, Readings
+from kheplab.robot.motion import whole_speed
 
-# Gives (left, right). If it has a `reset` method, that is called before each run.
+STANDARD_BODY = Body()
+
+# Gives (left, right), or raises Stop. It may have the methods `reset`, `start` and `stop`, which
+# are called before and after each run, and a `body`.
 Controller: TypeAlias = Callable[[Readings], tuple[float, float]]
 
 
@@ -29,15 +34,24 @@ class NetworkController:
     """A network with its input scaling and wheel mapping. Its runs are compiled.
 
     The network has 8 inputs for proximity, or 16 with light, and outputs for the left and right
-    wheels. The defaults are those of the classic recipe.
+    wheels; with `Opposed` wheels, any number of each. The defaults are those of the classic
+    recipe. `activity`, of every input and node, is what a run starts from in place of rest.
     """
 
     def __init__(
-        self, network: Network, wheels: Wheels | None = None, scaling: InputScaling | None = None
+        self,
+        network: Network,
+        wheels: Wheels | None = None,
+        scaling: InputScaling | None = None,
+        *,
+        body: Body | None = None,
+        activity: ArrayLike | None = None,
     ) -> None:
         instance("network", network, Network)
         inputs, outputs = network.topology.inputs, len(network.topology.outputs)
-        if inputs not in (SENSORS, 2 * SENSORS) or outputs != 2:
+        if not isinstance(wheels, Opposed) and (
+            inputs not in (SENSORS, 2 * SENSORS) or outputs != 2
+        ):
             raise InputError(
                 _(
                     "A controller's network needs 8 inputs (16 with light) and 2 outputs, but "
@@ -48,14 +62,25 @@ class NetworkController:
             )
         if not isinstance(wheels, Wheels | None):
             raise InputError(
-                _("wheels must be Proportional() or TwoLevel(), not {value}.", value=shown(wheels))
+                _(
+                    "wheels must be Proportional(), TwoLevel() or Opposed(), not {value}.",
+                    value=shown(wheels),
+                )
             )
-        self._network = network
+        self._network, self._body = network, body or STANDARD_BODY
         self._wheels, self._scaling = wheels or Proportional(), scaling or InputScaling()
         instance("scaling", self._scaling, InputScaling)
+        instance("body", self._body, Body)
+        self._first_activity = None
+        if activity is not None:
+            shape = (network.topology.units - 1,)
+            self._first_activity = finite_array("activity", activity, shape, np.float32)
 
     @property
     def network(self) -> Network:
+        """With whatever its plastic links have learned from the calls so far."""
+        if self._network.topology.adapts and "_reflex" in vars(self):
+            return self._network.with_weights(self.weights_in(self._reflex.brains, 0))
         return self._network
 
     @property
@@ -67,44 +92,108 @@ class NetworkController:
         return self._scaling
 
     @property
+    def body(self) -> Body:
+        return self._body
+
+    @property
     def weights(self) -> NDArray[np.float32]:
         return self.network.weights
 
     @property
+    def uses_light(self) -> bool:
+        return self._network.topology.inputs > SENSORS
+
+    @property
+    def first_activity(self) -> NDArray[np.float32] | None:
+        return self._first_activity
+
+    @property
+    def activity(self) -> NDArray[np.float32]:
+        """Of every input and node, at the last call."""
+        return self._reflex.brains.activity[self._layout(1).unit_rows[1:]]
+
+    @property
     def outputs(self) -> NDArray[np.float32]:
-        """The network's two outputs at the last call."""
+        """The network's outputs at the last call."""
         brains = self._reflex.brains
         return brains.activity[brains.plan.output_rows]
 
     def with_weights(self, weights: ArrayLike) -> Self:
         twin = copy.copy(self)
-        twin._network = self.network.with_weights(weights)
+        twin._network = self._network.with_weights(weights)
+        return twin
+
+    def with_body(self, body: Body) -> Self:
+        instance("body", body, Body)
+        twin = copy.copy(self)
+        twin._body = body
         return twin
 
     def __call__(self, readings: Readings) -> tuple[int, int]:
         return self._reflex.react(readings)
 
     def reset(self) -> None:
-        """Forget earlier readings, which only a recurrent network remembers."""
+        """Bring every node to rest. What plastic links have learned stays."""
+        self._network, self._first_activity = self.network, None
         vars(self).pop("_reflex", None)
+
+    def forget(self) -> None:
+        """Take the plastic links back to 0. The activity stays."""
+        network = self._network
+        self._network = network.with_weights(np.where(network.topology.plastic, 0, network.weights))
+        if "_reflex" in vars(self):
+            self._reflex.brains.weights[:] = self._layout(1).pack(self._network.weights[np.newaxis])
 
     def brains(self, weights: NDArray[np.float32]) -> Brains:
         """This controller for a batch of robots, with a row of `weights` for each."""
-        layout = layout_of(self.network.topology, side_by_side=len(weights) > 1)
-        gains, offsets = self.scaling.coefficients(self.network.topology.inputs)
+        layout = self._layout(len(weights))
+        gains, offsets = self.scaling.coefficients(self._network.topology.inputs)
         packed, activity = layout.pack(weights), layout.resting_activity()
-        return Brains(layout.plan, packed, activity, gains, offsets, self.wheels.rule())
+        if self._first_activity is not None:
+            by_lane(activity)[layout.unit_rows[1:]] = self._first_activity[:, np.newaxis]
+        right_speed = float(whole_speed(self.body.speeds[1]))
+        return Brains(
+            layout.plan, packed, activity, gains, offsets, self.wheels.rule(), right_speed
+        )
+
+    def set_first_activity(self, brains: Brains, lane: int) -> None:
+        """Make one robot of a batch start as this controller does."""
+        rows = self._layout(brains.weights.ndim).unit_rows[1:]
+        by_lane(brains.activity)[rows, lane] = (
+            0 if self._first_activity is None else self._first_activity
+        )
+
+    def weights_in(self, brains: Brains, lane: int) -> NDArray[np.float32]:
+        """What a robot's weights have become."""
+        return self._layout(brains.weights.ndim).unpack(brains.weights, lane)
+
+    def continued(self, brains: Brains, lane: int, body: Body) -> Self:
+        """A copy that takes up where one of a batch of robots has got to."""
+        twin = self.with_weights(self.weights_in(brains, lane)).with_body(body)
+        if self._network.topology.recurrent:
+            rows = self._layout(brains.weights.ndim).unit_rows[1:]
+            twin._first_activity = np.nan_to_num(by_lane(brains.activity)[rows, lane])
+        return twin
+
+    def _layout(self, robots: int) -> Layout:
+        return layout_of(self._network.topology, side_by_side=robots > 1)
 
     @cached_property
     def _reflex(self) -> "_Reflex":
-        return _Reflex(self.brains(self.weights[np.newaxis]))
+        return _Reflex(self.brains(self._network.weights[np.newaxis]))
 
     def __getstate__(self) -> dict[str, object]:
-        """A copy starts at rest, with working space of its own."""
-        return {name: value for name, value in vars(self).items() if name != "_reflex"}
+        """A copy has the learned weights, and starts afresh with working space of its own."""
+        state = {name: value for name, value in vars(self).items() if name != "_reflex"}
+        return state | {"_network": self.network}
 
     def __repr__(self) -> str:
         return f"NetworkController({self.network!r}, {self.wheels!r}, {self.scaling!r})"
+
+
+def body_of(controller: Controller) -> Body:
+    body = getattr(controller, "body", None)
+    return body if isinstance(body, Body) else STANDARD_BODY
 
 
 class _Reflex:

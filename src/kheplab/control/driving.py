@@ -1,16 +1,16 @@
 """Jobs that drive a batch of robots: compiled for a network, stepwise for any other controller."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TypeGuard
-
-import numpy as np
-from numpy.typing import NDArray
 
 from kheplab.checks import shown
 from kheplab.control.controller import Controller, NetworkController
-from kheplab.control.rollout import roll_out
-from kheplab.errors import InputError
+from kheplab.control.rollout import Brains, roll_out
+from kheplab.errors import InputError, Stop
 from kheplab.i18n import _
 from kheplab.robot.batch import Batch
+from kheplab.robot.body import Readings
 from kheplab.robot.simulation import Stepper
 from kheplab.work import SLICE_COST, Job
 
@@ -35,23 +35,15 @@ def is_compiled(controller: Controller) -> TypeGuard[NetworkController]:
     return type(controller).__call__ is NetworkController.__call__
 
 
-def driving(
-    controller: Controller, batch: Batch, steps: int, weights: NDArray[np.float32] | None = None
+def compiled_driving(
+    brains: Brains, batch: Batch, steps: int, most_at_once: int | None = None
 ) -> Job:
-    """Yields robot steps. `weights` has a row for each robot, in place of the controller's."""
-    if is_compiled(controller):
-        if weights is None:
-            weights = np.tile(controller.weights, (batch.count, 1))
-        return _compiled(controller, weights, batch, steps)
-    return _stepwise(controller, batch, steps)
-
-
-def _compiled(
-    controller: NetworkController, weights: NDArray[np.float32], batch: Batch, steps: int
-) -> Job:
-    arena, brains = batch.space.arena, controller.brains(weights)
-    cost = batch.count * (ROBOT_COST + LAMP_COST * len(arena.lamps))
-    at_once = 1 + SLICE_COST // (cost + WEIGHT_COST * controller.weights.size)
+    """Yields robot steps."""
+    arena = batch.space.arena
+    cost = batch.count * (ROBOT_COST + LAMP_COST * len(arena.lamps)) + WEIGHT_COST * len(
+        brains.weights
+    )
+    at_once = min(1 + SLICE_COST // cost, most_at_once or steps)
     roll_out(batch.state, arena, batch.logbook, brains, 0)
     yield 0
     for done in range(0, steps, at_once):
@@ -61,23 +53,46 @@ def _compiled(
         yield min(at_once, steps - done) * batch.count
 
 
-def _stepwise(controller: Controller, batch: Batch, steps: int) -> Job:
-    robot = Stepper(batch)
-    if hasattr(controller, "reset"):
-        controller.reset()
-    for done in range(0, steps, PYTHON_STEPS_AT_ONCE):
-        for _step in range(min(PYTHON_STEPS_AT_ONCE, steps - done)):
-            speeds = controller(robot.sense())
-            try:
-                left, right = speeds
-            except (TypeError, ValueError):
-                raise InputError(
-                    _(
-                        "A controller must return two wheel speeds, (left, right), not {value}.",
-                        value=shown(speeds),
-                    )
-                ) from None
-            if not robot.step(left, right):
-                yield steps - done
-                return
-        yield min(PYTHON_STEPS_AT_ONCE, steps - done)
+def stepwise_driving(controller: Controller, robot: Stepper, steps: int) -> Job:
+    with running(controller):
+        for done in range(0, steps, PYTHON_STEPS_AT_ONCE):
+            for _step in range(min(PYTHON_STEPS_AT_ONCE, steps - done)):
+                speeds = ask(controller, robot.sense())
+                if speeds is None or not robot.step(*speeds):
+                    yield steps - done
+                    return
+            yield min(PYTHON_STEPS_AT_ONCE, steps - done)
+
+
+@contextmanager
+def running(controller: Controller) -> Iterator[None]:
+    """Calls the hooks that a controller has for the start and the end of a run."""
+    if not is_compiled(controller):  # which starts from its own first activity
+        call_hook(controller, "reset")
+    call_hook(controller, "start")
+    try:
+        yield
+    finally:
+        call_hook(controller, "stop")
+
+
+def call_hook(controller: Controller, name: str) -> None:
+    if callable(hook := getattr(controller, name, None)):
+        hook()
+
+
+def ask(controller: Controller, readings: Readings) -> tuple[float, float] | None:
+    """The controller's wheel speeds, or None if it ends the run."""
+    try:
+        speeds = controller(readings)
+    except Stop:
+        return None
+    try:
+        left, right = speeds
+    except (TypeError, ValueError):
+        message = _(
+            "A controller must return two wheel speeds, (left, right), not {value}.",
+            value=shown(speeds),
+        )
+        raise InputError(message) from None
+    return left, right

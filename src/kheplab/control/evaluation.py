@@ -5,12 +5,18 @@ from numpy.typing import ArrayLike, NDArray
 
 from kheplab import defaults
 from kheplab.checks import finite_array, whole_number
-from kheplab.control.controller import Controller
-from kheplab.control.driving import check_controller, driving, is_compiled
+from kheplab.control.controller import Controller, body_of
+from kheplab.control.driving import (
+    check_controller,
+    compiled_driving,
+    is_compiled,
+    stepwise_driving,
+)
 from kheplab.control.scores import Scores
 from kheplab.errors import InputError
 from kheplab.i18n import _
 from kheplab.robot.batch import TALLY, Batch, Trial, luck_of_runs
+from kheplab.robot.simulation import Stepper
 from kheplab.robot.state import BATCH
 from kheplab.robot.world import World
 from kheplab.work import Job, Progress, run_jobs, thread_count
@@ -44,14 +50,19 @@ def evaluate(
     shape = (runs,) if population is None else (len(population), runs)
     robots = whole_number(_("population × runs"), np.prod(shape), 1, MOST_RUNS)
     threads = thread_count(threads)
-    trial = Trial(world, luck_of_runs(seed, 0, runs), pose, noise, contact)
+    trial = Trial(
+        world, luck_of_runs(seed, 0, runs), pose, noise, contact, body_of(controller).mounts
+    )
     tally = np.empty(robots, TALLY)
 
     def run_batch(first: int, end: int) -> Job:
         members, their_runs = np.divmod(np.arange(first, end), runs)
         batch = Batch(trial, their_runs)
-        their_weights = None if population is None else population[members]
-        yield from driving(controller, batch, steps, their_weights)
+        if is_compiled(controller):
+            rows = controller.weights[np.newaxis] if population is None else population
+            yield from compiled_driving(controller.brains(rows[members]), batch, steps)
+        else:
+            yield from stepwise_driving(controller, Stepper(batch), steps)
         tally[first:end] = batch.tally()
 
     # A Python controller may keep state, so it takes its runs one by one.

@@ -7,11 +7,12 @@ from numpy.typing import NDArray
 
 from kheplab.control.wheels import WheelRule, wheel_speed
 from kheplab.jit import Record, helper, kernel
-from kheplab.network.forward import FIRST_INPUT_ROW, forward, remember
+from kheplab.network.forward import FIRST_INPUT_ROW, adapt, forward, remember
 from kheplab.network.plan import Plan
 from kheplab.network.rows import LANES, Rows
 from kheplab.robot.arena import Arena
 from kheplab.robot.body import SENSORS
+from kheplab.robot.crowd import Scene, move_all, sense_all
 from kheplab.robot.motion import Logbook, move
 from kheplab.robot.sensing import read_sensors
 from kheplab.robot.state import State
@@ -26,21 +27,46 @@ class Brains(NamedTuple):
     gains: NDArray[np.float64]  # of each input
     offsets: NDArray[np.float64]
     wheels: WheelRule
+    right_speed: float  # for a network with only one output
 
 
 @kernel
 def roll_out(state: State, arena: Arena, logbook: Logbook, brains: Brains, steps: int) -> int:
     """Run for `steps`, and return how many runs go on."""
     robots = state[0]
-    needs_light = len(brains.gains) > SENSORS or len(logbook.trace) > 0
+    needs_light = len(brains.gains) > SENSORS or logbook.trace.size > 0
     running: int = robots.count
     for _step in range(steps):
         read_sensors(robots, arena, needs_light)
         think(robots, brains)
-        running = move(robots, arena, logbook)
+        running = move(robots, arena, logbook, None)
         if not running:
             break
     return running
+
+
+@kernel
+def roll_out_together(scene: Scene, brains: Brains, steps: int) -> int:
+    """As `roll_out`, for a crowd in which `think_together` serves every robot."""
+    running = 1
+    for _step in range(steps):
+        sense_all(scene)
+        think_together(scene.states, brains)
+        running = move_all(scene)
+        if not running:
+            break
+    return running
+
+
+@kernel
+def think_together(states: State, brains: Brains) -> None:
+    """For several batches. The weights and the activity have one more axis, the first."""
+    plan, weights, activity, gains, offsets, wheels, right_speed = brains
+    for batch, robots in enumerate(states):
+        think(
+            robots,
+            Brains(plan, weights[batch], activity[batch], gains, offsets, wheels, right_speed),
+        )
 
 
 @kernel
@@ -62,8 +88,16 @@ def think(robots: Record, brains: Brains) -> None:
         for robot in range(robots.count):
             scaled = offset + gain * readings[robot, column % SENSORS]
             brains.activity.flat[(FIRST_INPUT_ROW + column) * lanes + robot] = scaled
+    adapt(brains.plan, brains.weights, brains.activity)
     forward(brains.plan, brains.weights, brains.activity)
-    left, right = brains.plan.output_rows[0] * lanes, brains.plan.output_rows[1] * lanes
     for robot in range(robots.count):
-        robots.left[robot] = wheel_speed(brains.wheels, brains.activity.flat[left + robot])
-        robots.right[robot] = wheel_speed(brains.wheels, brains.activity.flat[right + robot])
+        robots.left[robot] = _speed(brains, 0, lanes, robot)
+        has_output = len(brains.plan.output_rows) > 1
+        robots.right[robot] = _speed(brains, 1, lanes, robot) if has_output else brains.right_speed
+
+
+@helper
+def _speed(brains: Brains, wheel: int, lanes: int, robot: int) -> float:
+    rows, activity = brains.plan.output_rows, brains.activity
+    opposing = activity.flat[rows[wheel + 2] * lanes + robot] if len(rows) > wheel + 2 else 0.0
+    return wheel_speed(brains.wheels, activity.flat[rows[wheel] * lanes + robot], opposing)

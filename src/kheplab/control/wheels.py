@@ -1,20 +1,26 @@
-"""From a network's two outputs to the left and right wheel speeds."""
+"""From a network's outputs to the left and right wheel speeds."""
 
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
+
+import numpy as np
 
 from kheplab.checks import number, whole_number
 from kheplab.jit import helper
 from kheplab.robot.body import TOP_SPEED
 from kheplab.robot.motion import whole_speed
 
+PROPORTIONAL, TWO_LEVEL, OPPOSED = range(3)
+NOTCHES = 10  # in an opposed output's range of 0 to 1
+HALF = 0.5 + 1e-5  # so that 0.45, which float32 holds as a little less, still rounds up
+
 
 class WheelRule(NamedTuple):
-    """Either mapping, as kernels take it."""
+    """Any mapping, as kernels take it."""
 
+    kind: int
     gain: float
     centre: float
-    two_level: bool
 
 
 @dataclass(frozen=True)
@@ -29,7 +35,7 @@ class Proportional:
         number("Proportional.centre", self.centre)
 
     def rule(self) -> WheelRule:
-        return WheelRule(float(self.gain), float(self.centre), False)
+        return WheelRule(PROPORTIONAL, float(self.gain), float(self.centre))
 
 
 @dataclass(frozen=True)
@@ -44,15 +50,31 @@ class TwoLevel:
         whole_number("TwoLevel.speed", self.speed, 1, TOP_SPEED)
 
     def rule(self) -> WheelRule:
-        return WheelRule(float(self.speed), float(self.threshold), True)
+        return WheelRule(TWO_LEVEL, float(self.speed), float(self.threshold))
 
 
-Wheels: TypeAlias = Proportional | TwoLevel
+@dataclass(frozen=True)
+class Opposed:
+    """Khepera Simulator's example 2: outputs 1 and 2 drive the wheels, and 3 and 4 hold them back.
+
+    Each gives 0 to 10. A wheel with no output to drive it keeps the speed that its body has.
+    """
+
+    def rule(self) -> WheelRule:
+        return WheelRule(OPPOSED, float(NOTCHES), 0.0)
+
+
+Wheels: TypeAlias = Proportional | TwoLevel | Opposed
+OUTPUTS_ARE_SPEEDS = Proportional(gain=1, centre=0)
 
 
 @helper
-def wheel_speed(rule: WheelRule, output: float) -> float:
+def wheel_speed(rule: WheelRule, output: float, opposing: float) -> float:
+    if rule.kind == OPPOSED:
+        return whole_speed(
+            np.floor(rule.gain * output + HALF) - np.floor(rule.gain * opposing + HALF)
+        )
     drive = output - rule.centre
-    if rule.two_level:
+    if rule.kind == TWO_LEVEL:
         drive = 1.0 if drive > 0 else -1.0
     return whole_speed(rule.gain * drive)

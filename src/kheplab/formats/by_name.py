@@ -7,7 +7,7 @@ from kheplab.control.controller import NetworkController
 from kheplab.control.run import Run
 from kheplab.control.situations import Situations
 from kheplab.errors import InputError
-from kheplab.formats.files import PathLike, as_path, check_writable, read_text, suffix_of
+from kheplab.formats.files import PathLike, as_path, blaming, check_writable, read_text, suffix_of
 from kheplab.formats.json_files import (
     parse_controller_json,
     read_world_json,
@@ -15,8 +15,10 @@ from kheplab.formats.json_files import (
     write_world_json,
 )
 from kheplab.formats.json_networks import write_model, write_network
+from kheplab.formats.network_file import listing, parse_network, write_network_file
 from kheplab.formats.pattern_csv import write_situations
 from kheplab.formats.red_neuronal import check_red_neuronal, parse_red_neuronal, write_red_neuronal
+from kheplab.formats.robot_file import parse_robot, robot_text, write_robot
 from kheplab.formats.tlearn.cf import Configuration
 from kheplab.formats.tlearn.cf_writer import write_cf
 from kheplab.formats.tlearn.code_files import write_codes
@@ -48,7 +50,12 @@ Writer = Callable[[Any, PathLike], None]
 
 WRITERS: dict[type, dict[str, Writer]] = {
     World: {".json": write_world_json, ".world": write_world_file},
-    NetworkController: {".json": write_controller_json, ".red": write_red_neuronal},
+    NetworkController: {
+        ".json": write_controller_json,
+        ".red": write_red_neuronal,
+        ".robot": write_robot,
+        ".network": write_network_file,
+    },
     Situations: {".csv": write_situations},
     Run: {".csv": write_trace},
     Network: {
@@ -66,16 +73,20 @@ WRITERS: dict[type, dict[str, Writer]] = {
     Codes: {".codes": write_codes, ".txt": write_codes},
     Configuration: {".cf": write_cf},
 }
+TEXTS: dict[str, Callable[[NetworkController], str]] = {".robot": robot_text, ".network": listing}
 
 
-def save(thing: Saveable, path: PathLike) -> None:
+def save(thing: Saveable | list[Run], path: PathLike) -> None:
     """Write `thing` in the format that the name asks for. A failure leaves an older file whole.
 
     Worlds, controllers, networks, training results and models go to .json, and situations and runs
-    to .csv. `WRITERS` has the formats of other programs: .world, .red (or the name RedNeuronal),
-    and tlearn's .cf, .wts, .err, .data, .teach and .reset.
+    to .csv. `WRITERS` has the formats of other programs: .world, .robot, .network, .red (or the
+    name RedNeuronal), and tlearn's .cf, .wts, .err, .data, .teach and .reset.
     """
-    _writer(thing, path)(thing, path)
+    if isinstance(thing, list) and thing and isinstance(thing[0], Run):  # of robots together
+        _writer(thing[0], path)(thing, path)
+    else:
+        _writer(thing, path)(thing, path)
 
 
 def check_saveable(thing: Saveable, path: PathLike) -> None:
@@ -84,6 +95,10 @@ def check_saveable(thing: Saveable, path: PathLike) -> None:
         check_red_neuronal(thing, path)
     if isinstance(thing, TrainingResult) and as_path(path).suffix.lower() == ".wts":
         check_weights_fit(thing.network.topology, path)
+    as_text = TEXTS.get(as_path(path).suffix.lower())
+    if as_text and isinstance(thing, NetworkController):
+        with blaming(path):
+            as_text(thing)
     check_writable(path)
 
 
@@ -97,10 +112,11 @@ def read_controller(path: PathLike) -> NetworkController:
     text = read_text(path)
     if as_path(path).suffix.lower() == ".json" or text.lstrip().startswith("{"):
         return parse_controller_json(text, path)
-    return parse_red_neuronal(text, path)
+    parsers = {".robot": parse_robot, ".network": parse_network}
+    return parsers.get(as_path(path).suffix.lower(), parse_red_neuronal)(text, path)
 
 
-def _writer(thing: Saveable, path: PathLike) -> Writer:
+def _writer(thing: object, path: PathLike) -> Writer:
     if type(thing) not in WRITERS:
         raise InputError(
             _(
@@ -110,6 +126,10 @@ def _writer(thing: Saveable, path: PathLike) -> Writer:
             )
         )
     writers, name = WRITERS[type(thing)], as_path(path).name.lower()
-    if ".red" in writers and "redneuronal" in name and not name.endswith(".json"):
+    if (
+        ".red" in writers
+        and "redneuronal" in name
+        and not name.endswith((".json", ".robot", ".network"))
+    ):
         return write_red_neuronal
     return writers[suffix_of(path, writers)]

@@ -10,13 +10,14 @@ import numpy as np
 
 from kheplab.control.controller import NetworkController
 from kheplab.control.scaling import InputScaling
-from kheplab.control.wheels import Proportional, TwoLevel
+from kheplab.control.wheels import Opposed, Proportional, TwoLevel
 from kheplab.errors import InputError
 from kheplab.formats.files import PathLike, blaming, read_text
 from kheplab.formats.json_networks import network_fields, network_of
 from kheplab.formats.json_schema import ControllerEntry, Entry, WorldEntry
 from kheplab.formats.json_text import parse_entry, write_entry
 from kheplab.i18n import _
+from kheplab.robot.body import Body
 from kheplab.robot.objects import Brick, Cork, Lamp, Unknown, Wall
 from kheplab.robot.world import Grid, World, grid_shape
 
@@ -28,6 +29,7 @@ KINDS: dict[str, type] = {
     "unknown": Unknown,
     "proportional": Proportional,
     "two-level": TwoLevel,
+    "opposed": Opposed,
 }
 KIND_NAMES = {kind: name for name, kind in KINDS.items()}
 
@@ -52,7 +54,9 @@ def parse_controller_json(text: str, path: PathLike) -> NetworkController:
     entry = parse_entry(text, path, ControllerEntry)
     with blaming(path):
         scaling = InputScaling(**dict(entry.scaling))
-        return NetworkController(network_of(entry.network), _untagged(entry.wheels), scaling)
+        network, wheels = network_of(entry.network), _untagged(entry.wheels)
+        body = Body(**dict(entry.body or {}))
+        return NetworkController(network, wheels, scaling, body=body, activity=entry.activity)
 
 
 def write_world_json(world: World, path: PathLike) -> None:
@@ -64,11 +68,15 @@ def write_controller_json(controller: NetworkController, path: PathLike) -> None
 
 
 def _controller_fields(controller: NetworkController) -> dict[str, Any]:
-    return {
+    fields: dict[str, Any] = {
         "scaling": asdict(controller.scaling),
         "wheels": _tagged(controller.wheels),
-        "network": network_fields(controller.network),
     }
+    if controller.body != Body():
+        fields["body"] = asdict(controller.body)
+    if controller.first_activity is not None:
+        fields["activity"] = controller.first_activity.tolist()
+    return fields | {"network": network_fields(controller.network)}
 
 
 def _world_fields(world: World) -> dict[str, Any]:

@@ -83,6 +83,10 @@ def network_fields(network: Network) -> dict[str, Any]:
         "delayed": bool(topology.unfolded.any()) and topology.unfolded.tolist(),
         "fixed": bool(topology.fixed.any()) and topology.fixed.tolist(),
     }
+    if topology.adapts:
+        links["plastic"] = topology.plastic.tolist()
+    if topology.repeats.any():
+        links["parallel"] = True
     if len(topology.grouped):
         links["groups"] = topology.groups.tolist()
     if len(topology.limited):

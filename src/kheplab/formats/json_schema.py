@@ -69,6 +69,8 @@ class LinksEntry(Entry):
     weights: list[float]
     delayed: list[bool] | bool = False
     fixed: list[bool] | bool = False
+    plastic: list[bool] | bool = False
+    parallel: bool = False
     groups: list[int] | int = 0
     low: list[float | None] | None = None  # null for no limit
     high: list[float | None] | None = None
@@ -133,9 +135,22 @@ class TwoLevelEntry(Entry):
     speed: int
 
 
+class OpposedEntry(Entry):
+    kind: Literal["opposed"]
+
+
+class BodyEntry(Entry):
+    mounts: list[tuple[float, float, float]]
+    pose: tuple[float, float, float] | None = None
+    speeds: tuple[int, int] = (0, 0)
+    tail: str = ""
+
+
 class ControllerEntry(Entry):
     scaling: ScalingEntry
-    wheels: Annotated[ProportionalEntry | TwoLevelEntry, Field(discriminator="kind")]
+    wheels: Annotated[ProportionalEntry | TwoLevelEntry | OpposedEntry, Field(discriminator="kind")]
+    body: BodyEntry | None = None
+    activity: list[float] | None = None
     network: NetworkEntry
 
 

@@ -17,6 +17,7 @@ from kheplab.formats.files import PathLike, blaming, decimal, file_error, write_
 from kheplab.i18n import _
 from kheplab.network.network import Network
 from kheplab.network.topology import BIAS, Topology
+from kheplab.robot.body import MOUNTS
 
 TOPOLOGY = Topology.layered((8, 5, 2), "logistic", "logistic")
 NUMBERS = re.compile(r'[\s"]*[-+]?[.,]?\d')
@@ -46,7 +47,7 @@ def parse_red_neuronal(text: str, path: PathLike) -> NetworkController:
 def check_red_neuronal(controller: NetworkController, path: PathLike) -> None:
     """Refuse a controller that would drive differently when read back."""
     held = controller.network.topology, controller.wheels, controller.scaling
-    if held != (TOPOLOGY, Proportional(), InputScaling()):
+    if held != (TOPOLOGY, Proportional(), InputScaling()) or controller.body.mounts != MOUNTS:
         raise file_error(
             path,
             _(

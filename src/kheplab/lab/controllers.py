@@ -1,19 +1,18 @@
 """The built-in controllers. All are networks, so all run compiled and can be saved."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
 from kheplab.control.controller import NetworkController
-from kheplab.control.scaling import InputScaling
-from kheplab.control.wheels import Proportional
+from kheplab.control.rule import rule
+from kheplab.control.wheels import OUTPUTS_ARE_SPEEDS
+from kheplab.formats.network_file import parse_network
 from kheplab.lab.recipe import teach
 from kheplab.network.network import Network
-from kheplab.network.topology import BIAS, Topology
+from kheplab.network.topology import Topology
 from kheplab.robot.body import SENSORS
-
-OUTPUTS_ARE_SPEEDS = Proportional(gain=1, centre=0)
-RULE_THRESHOLD = 900
 
 
 def classic() -> NetworkController:
@@ -33,34 +32,37 @@ def braitenberg() -> NetworkController:
     return NetworkController(Network(topology, left + right), OUTPUTS_ARE_SPEEDS)
 
 
-def rule() -> NetworkController:
-    """Example 1 of Khepera Simulator 2.0, wired from threshold nodes, which give 1 or -1.
-
-    If any of sensors 0 to 2 reads over 900, the speeds are (4, -4); otherwise, if any of 3 to 5
-    does, (-4, 4); otherwise (5, 5).
+def hebbian() -> NetworkController:
+    """The network that Khepera Simulator's example 2 starts with. One of its synapses learns."""
+    text = """9,3,2
+        I1: O1(0.6) O2(0.6)
+        I3: O1(1.1)
+        I4: O1(51)
+        I5: O2(51) H2(0)
+        I6: O2(1.1)
+        H1: H2(0.5)
+        H2: O2(0.9)
+        H3: H2(-1)
+        O2: H1(100)
     """
-    sensors, over = range(1, 7), range(9, 15)
-    on_left, only_on_right, left_wheel, right_wheel = range(15, 19)
-    wiring: dict[int, dict[int, float]] = {
-        node: {BIAS: -RULE_THRESHOLD - 0.5, sensor: 1}
-        for node, sensor in zip(over, sensors, strict=True)
-    }
-    wiring |= {
-        on_left: {BIAS: 2, **dict.fromkeys(over[:3], 1)},
-        only_on_right: {BIAS: -1, **dict.fromkeys(over[3:], 1), on_left: -3},
-        left_wheel: {BIAS: 0, on_left: -0.5, only_on_right: -4.5},
-        right_wheel: {BIAS: 0, on_left: -4.5, only_on_right: -0.5},
-    }
-    links = [(sender, node, w) for node, into in wiring.items() for sender, w in into.items()]
-    senders, receivers, weights = np.transpose(links)
-    functions = ["binary"] * 8 + ["linear"] * 2
-    topology = Topology(SENSORS, functions, [left_wheel, right_wheel], senders, receivers)
-    raw_readings = InputScaling(proximity=1)
-    return NetworkController(Network(topology, weights), OUTPUTS_ARE_SPEEDS, raw_readings)
+    return parse_network(text, "hebbian")
+
+
+def drawn_by_light(strength: float, brake: float) -> NetworkController:
+    """`braitenberg`, with light on one side speeding up the other wheel, and a `brake` ahead."""
+    turn = strength * np.array([1.5, 1.5, 0.5, -0.5, -1.5, -1.5, -1, 1])  # to the left
+    left, right = braitenberg().weights.reshape(2, -1)
+    topology = Topology.layered((2 * SENSORS, 2), "linear", "linear")
+    slow = brake * np.array([0, 0, 1, 1, 0, 0, 0, 0])
+    weights = np.r_[left, -turn - slow, right, turn - slow]
+    return NetworkController(Network(topology, weights), OUTPUTS_ARE_SPEEDS)
 
 
 CONTROLLERS: dict[str, Callable[[], NetworkController]] = {
     "classic": classic,
     "braitenberg": braitenberg,
     "rule": rule,
+    "hebbian": hebbian,
+    "light-seeking": partial(drawn_by_light, 14, 6.5),
+    "light-fleeing": partial(drawn_by_light, -14, 0),
 }

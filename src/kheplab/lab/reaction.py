@@ -6,10 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from kheplab.checks import whole_number
-from kheplab.control.controller import NetworkController
+from kheplab.control.controller import Controller, NetworkController
+from kheplab.control.driving import ask, running
 from kheplab.errors import InputError
 from kheplab.i18n import _
 from kheplab.robot.body import SENSOR_NAMES, SENSORS, TOUCHING, Readings
+from kheplab.robot.light import DARK
+from kheplab.robot.motion import whole_speed
+from kheplab.robot.simulation import check_speeds
 
 
 class Reaction(NamedTuple):
@@ -19,18 +23,24 @@ class Reaction(NamedTuple):
     action: str
 
 
-def reaction_of(controller: NetworkController, readings: Sequence[int]) -> Reaction:
+def reaction_of(controller: Controller, readings: Sequence[int]) -> Reaction:
     """`readings` are of proximity, and then of light if the controller uses it."""
-    names = SENSOR_NAMES[: controller.network.topology.inputs]
+    network = controller if isinstance(controller, NetworkController) else None
+    with_light = network.uses_light if network else len(readings) > SENSORS
+    names = SENSOR_NAMES[: SENSORS * (1 + with_light)]
     if len(readings) != len(names):
         raise InputError(
             _("This controller needs {a} readings, not {b}.", a=len(names), b=len(readings))
         )
-    values = np.array(
-        [whole_number(*pair, 0, TOUCHING) for pair in zip(names, readings, strict=True)]
+    values = [whole_number(*pair, 0, TOUCHING) for pair in zip(names, readings, strict=True)]
+    proximity, light = np.array(values[:SENSORS]), np.array(values[SENSORS:] or [DARK] * SENSORS)
+    with running(controller):
+        speeds = ask(controller, Readings(proximity, light)) or (0, 0)
+    check_speeds(*speeds)
+    left, right = (int(whole_speed(speed)) for speed in speeds)
+    return Reaction(
+        network.outputs.tolist() if network else [], left, right, _in_words(left, right)
     )
-    left, right = controller(Readings(values[:SENSORS], values[SENSORS:]))
-    return Reaction(controller.outputs.tolist(), left, right, _in_words(left, right))
 
 
 def _in_words(left: int, right: int) -> str:

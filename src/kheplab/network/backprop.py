@@ -19,10 +19,8 @@ from kheplab.jit import Record, helper
 from kheplab.network.activation import BINARY, slope
 from kheplab.network.forward import target_or
 from kheplab.network.plan import NO_ERROR, Constraints, Plan
-from kheplab.network.rows import Rows, read, read_tile, tile_height, write
+from kheplab.network.rows import Rows, flushed, read, read_tile, tile_height, write
 from kheplab.simd import Vector, convert, full_like
-
-TINY = 2.0**-60
 
 
 class Nodes(NamedTuple):
@@ -127,9 +125,3 @@ def constrain(links: Links) -> None:
     for limit in limits:
         weight = read(links.weights, limit.row)
         write(links.weights, limit.row, np.minimum(limit.high, np.maximum(limit.low, weight)))
-
-
-@helper
-def flushed(values: Vector) -> Vector:
-    """Turn a dying value into 0 before it is a denormal number, which is slow to multiply."""
-    return (values + TINY) - TINY

@@ -6,10 +6,11 @@ from numpy.typing import NDArray
 from kheplab.jit import Record, helper, kernel
 from kheplab.network.activation import activate
 from kheplab.network.plan import Plan
-from kheplab.network.rows import Rows, fill, read, read_tile, tile_height, write
+from kheplab.network.rows import Rows, fill, flushed, read, read_tile, tile_height, write
 from kheplab.simd import Vector, full_like
 
 FIRST_INPUT_ROW = 1
+HEBB_RATE = 0.05
 
 
 @helper
@@ -43,6 +44,16 @@ def forced_forward(plan: Plan, weights: Rows, activity: Rows, sent: Rows, wanted
         own = respond(plan, tile, weights, sent)
         write(activity, tile.row, own)
         write(sent, tile.row, target_or(read_tile(wanted, tile.row), own))
+
+
+@helper
+def adapt(plan: Plan, weights: Rows, activity: Rows) -> None:
+    """Hebb's rule, before a forward pass: an active node draws a weight towards its sender."""
+    for synapse in plan.synapses:
+        weight = read(weights, synapse.weight_row)
+        pull = HEBB_RATE * read(activity, synapse.receiver_row)
+        weight += pull * (read(activity, synapse.sender_row) - weight)
+        write(weights, synapse.weight_row, flushed(weight))
 
 
 @helper
@@ -84,6 +95,7 @@ def answer(
     for pattern in range(len(inputs)):
         remember(plan, activity)
         set_inputs(activity, inputs, pattern, False)
+        adapt(plan, weights, activity)
         forward(plan, weights, activity)
         for column, row in enumerate(plan.output_rows):
             outputs[pattern, column] = activity[row]

@@ -124,6 +124,20 @@ class Model:
         settings = self.training.settings
         return {"ticks": settings.ticks, "blank_inputs": settings.blank_inputs}
 
+    def unit_names(self) -> list[str]:
+        """tlearn's names, or those of the table's columns."""
+        topology = self.network.topology
+        names = [_("bias"), *map(topology.name, range(1, topology.units))]
+        sides = range(1, topology.first_node), topology.outputs.tolist()
+        for fields, units in zip(self.fields, sides, strict=True):
+            for field in fields:
+                if field.codes is None:
+                    names[units[field.places[0]]] = field.name
+                elif field.codes.is_one_hot:
+                    for place, label in zip(field.places, field.codes.labels, strict=True):
+                        names[units[place]] = label
+        return names
+
     def predict(self, columns: Mapping[str, Sequence[Any]]) -> dict[str, list[Any]]:
         """From a list of values for each input column, a list for each target column."""
         if not self.fields.inputs:

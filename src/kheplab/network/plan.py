@@ -23,6 +23,9 @@ TILE_FIELDS = np.dtype(
 SPAN_FIELDS = np.dtype(
     [(name, np.uint32) for name in ("sender_row", "senders", "weight_row", "error_row", "learns")]
 )
+SYNAPSE_FIELDS = np.dtype(
+    [(name, np.uint32) for name in ("weight_row", "sender_row", "receiver_row")]
+)
 LIMIT_FIELDS = np.dtype([("row", np.int64), ("low", np.float32), ("high", np.float32)])
 NO_ERROR = 0  # the `error_row` of a span that passes none back
 
@@ -37,6 +40,7 @@ class Plan(NamedTuple):
 
     tiles: NDArray[Any]
     spans: NDArray[Any]
+    synapses: NDArray[Any]  # the plastic links
     output_rows: NDArray[np.int64]
     memory_row: int  # 0 when nothing is delayed
     copy_rows: int
@@ -73,7 +77,9 @@ class Layout:
         tiles["errs"][tile_of[np.r_[topology.outputs, topology.senders[passes_error]]]] = True
 
         # A row for each weight. A column is the weights from one sender into one tile.
-        keys = tile_of[topology.receivers] * 2 * copy_rows + self.sender_rows
+        stride = 2 * copy_rows * (1 + int(topology.repeats.max(initial=0)))
+        keys = tile_of[topology.receivers] * stride + 2 * copy_rows * topology.repeats
+        keys += self.sender_rows
         keys, column_of = np.unique(keys, return_inverse=True)
         self.link_rows: NDArray[np.int64] = (
             column_of * height + self.unit_rows[topology.receivers] % height
@@ -81,11 +87,17 @@ class Layout:
         self._weight_rows = len(keys) * height
         learns, blamed = np.zeros((len(keys), height), bool), np.zeros(len(keys), np.int64)
         learns.flat[self.link_rows], blamed[column_of] = ~topology.fixed, error_rows
-        spans, self._learns = _spans(tiles, *np.divmod(keys, 2 * copy_rows), blamed, learns)
+        spans, self._learns = _spans(tiles, keys // stride, keys % (2 * copy_rows), blamed, learns)
 
         net_limit = np.float32(TLEARN_NET_LIMIT if topology.like_tlearn else NET_LIMIT)
         output_rows = self.shown_rows[topology.outputs]
-        self.plan = Plan(tiles, spans, output_rows, copy_rows - rows, copy_rows, net_limit)
+        synapses = np.zeros(np.count_nonzero(topology.plastic), SYNAPSE_FIELDS)
+        synapses["weight_row"] = self.link_rows[topology.plastic]
+        synapses["sender_row"] = self.sender_rows[topology.plastic]
+        synapses["receiver_row"] = self.unit_rows[topology.receivers[topology.plastic]]
+        self.plan = Plan(
+            tiles, spans, synapses, output_rows, copy_rows - rows, copy_rows, net_limit
+        )
         self.constraints = _constraints(topology, self.link_rows)
         self.cost = len(keys) + 10 * len(tiles) + topology.inputs  # of a step, in about ns
 
@@ -113,9 +125,9 @@ class Layout:
         by_lane(packed)[self.link_rows, : len(weights)] = weights.T
         return packed
 
-    def unpack(self, packed: Rows) -> NDArray[np.float32]:
-        """The weights of every lane, shape (lanes, links)."""
-        return by_lane(packed)[self.link_rows].T
+    def unpack(self, packed: Rows, lanes: int | slice = slice(None)) -> NDArray[np.float32]:
+        """The weights of some lanes, shape (lanes, links), or of one."""
+        return by_lane(packed)[self.link_rows, lanes].T
 
 
 _layouts: WeakKeyDictionary[Topology, dict[tuple[bool, ...], Layout]] = WeakKeyDictionary()
@@ -134,7 +146,7 @@ def _tiles(
     topology: Topology, height: int, alone: NDArray[np.int64]
 ) -> tuple[NDArray[Any], NDArray[np.int64], NDArray[np.int64]]:
     """The tiles, still without their spans, and each unit's tile and row."""
-    first_nodes = _first_nodes(topology, height, alone)
+    first_nodes = first_nodes_of_tiles(topology, height, alone)
     first_rows = height * (-(-topology.first_node // height) + np.arange(len(first_nodes)))
     tiles = np.zeros(len(first_nodes), TILE_FIELDS)
     tiles["row"], tiles["nodes"] = first_rows, np.diff(first_nodes, append=topology.nodes)
@@ -192,7 +204,9 @@ def _passes_error(topology: Topology, unfold: bool, forced: bool) -> NDArray[np.
     return passes
 
 
-def _first_nodes(topology: Topology, height: int, alone: NDArray[np.int64]) -> NDArray[np.int64]:
+def first_nodes_of_tiles(
+    topology: Topology, height: int, alone: NDArray[np.int64]
+) -> NDArray[np.int64]:
     """Where each tile starts. Its nodes share a function, and do not wait for one another."""
     last_awaited, waits = np.full(topology.nodes + 1, -1), ~topology.delayed
     last_awaited[alone] = last_awaited[alone + 1] = topology.nodes

@@ -18,6 +18,8 @@ from kheplab.simd import Vector, full_like, load, store
 TILE = 16  # nodes of one network that are computed at once
 LANES = 32  # networks that are computed at once
 
+TINY = 2.0**-60
+
 Rows: TypeAlias = NDArray[np.float32]
 
 
@@ -50,6 +52,12 @@ def fill(rows: Rows, row: int, value: float | np.float32) -> None:
 @helper
 def tile_height(rows: Rows) -> int:
     return TILE if rows.ndim == 1 else 1
+
+
+@helper
+def flushed(values: Vector) -> Vector:
+    """Turn a dying value into 0 before it is a denormal number, which is slow to multiply."""
+    return (values + TINY) - TINY
 
 
 def by_lane(rows: Rows) -> Rows:

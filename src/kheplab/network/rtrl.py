@@ -19,9 +19,9 @@ from kheplab.errors import InputError
 from kheplab.i18n import _
 from kheplab.jit import aligned_zeros, helper
 from kheplab.network.activation import FUNCTIONS, slope
-from kheplab.network.backprop import Links, Nodes, flushed
+from kheplab.network.backprop import Links, Nodes
 from kheplab.network.plan import Layout
-from kheplab.network.rows import LANES, Rows, read, write
+from kheplab.network.rows import LANES, Rows, flushed, read, write
 from kheplab.network.topology import Topology
 from kheplab.simd import Vector, full_like
 

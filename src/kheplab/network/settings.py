@@ -86,6 +86,10 @@ class Settings:
         """Raise an error unless a network of this shape can be trained in this way."""
         if self.momentum == 1 and not topology.like_tlearn:
             raise InputError(_("momentum must be below 1, or training diverges."))
+        if topology.adapts:
+            raise InputError(
+                _("A network with plastic links learns as it runs, and is not trained.")
+            )
         if "cross-entropy" in (self.loss, self.measure):
             for output in topology.outputs:
                 if (function := topology.functions[output - topology.first_node]) != "logistic":

@@ -51,7 +51,7 @@ class Sweeper:
         self._nodes = _nodes(layout, settings)
         self._lesson = _lesson(topology, patterns, settings, log_every)
         blanks = settings.blank_inputs, settings.blank_targets
-        steps = Steps(settings.ticks, settings.copies, *blanks, forced)
+        steps = Steps(settings.ticks, settings.copies, *blanks, forced, topology.adapts)
         self._special = None if steps == PLAIN else steps
         self._rtrl = None
         if settings.rule == "rtrl" and settings.rate:

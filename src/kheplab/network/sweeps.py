@@ -12,7 +12,15 @@ from numpy.typing import NDArray
 
 from kheplab.jit import helper, kernel
 from kheplab.network.backprop import Links, Nodes, backward, constrain, update
-from kheplab.network.forward import forced_forward, forget, forward, remember, set_inputs, target_or
+from kheplab.network.forward import (
+    adapt,
+    forced_forward,
+    forget,
+    forward,
+    remember,
+    set_inputs,
+    target_or,
+)
 from kheplab.network.patterns import Coded
 from kheplab.network.plan import Plan
 from kheplab.network.rows import Rows, fill, read, read_tile, write
@@ -30,6 +38,7 @@ class Steps(NamedTuple):
     blank_inputs: bool = False  # after the first tick
     blank_targets: bool = False
     forced: bool = False
+    plastic: bool = False
 
 
 PLAIN = Steps()
@@ -141,6 +150,8 @@ def take_tick(
         copy = copy_of(plan, nodes, age)
         remember(plan, copy.activity)
         present(plan, copy, steps, lesson, pattern - age, tick)
+        if steps.plastic:
+            adapt(plan, weights, copy.activity)
         if steps.forced:
             forced_forward(plan, weights, copy.activity, copy.sent, copy.wanted)
         else:

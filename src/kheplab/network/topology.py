@@ -26,7 +26,8 @@ class Topology(Frozen):
     to unit `receivers[k]`. A `delayed` link reads its sender's activity of the previous step, as a
     link from the same or a later node always does. Learning leaves a `fixed` link alone, keeps a
     weight between `low` and `high`, and gives the links of a group (1, 2, ...) their mean weight.
-    The activity of `delayed_nodes` is seen one step late.
+    The activity of `delayed_nodes` is seen one step late. A `plastic` link learns by Hebb's rule
+    whenever the network runs. With `parallel`, two units may have several links between them.
 
     `like_tlearn` brings in tlearn's quirks: net input is clipped to ±10, an output takes no error
     from the nodes that it feeds, and only links marked `delayed` are unfolded in time.
@@ -45,6 +46,8 @@ class Topology(Frozen):
         groups: ArrayLike = 0,
         low: ArrayLike = -np.inf,
         high: ArrayLike = np.inf,
+        plastic: ArrayLike = False,
+        parallel: bool = False,
         delayed_nodes: ArrayLike = (),
         like_tlearn: bool = False,
     ) -> None:
@@ -68,6 +71,8 @@ class Topology(Frozen):
         self.delayed = marked | backward | np.isin(self.senders, self.delayed_nodes)
         self.unfolded = marked if like_tlearn else self.delayed
         self.fixed = self._for_each_link("fixed", fixed, bool)
+        self.plastic = self._for_each_link("plastic", plastic, bool)
+        self.adapts = bool(self.plastic.any())
         self.groups = self._for_each_link("groups", groups, np.int64)
         self.low = self._for_each_link("low", low, np.float32, infinite=True)
         self.high = self._for_each_link("high", high, np.float32, infinite=True)
@@ -79,12 +84,11 @@ class Topology(Frozen):
             raise InputError(_("A link's low limit must be a number no greater than its high one."))
         if not len(self.outputs) or len(np.unique(self.outputs)) < len(self.outputs):
             raise InputError(_("outputs must name at least one node, and each only once."))
-        pairs = np.sort((self.receivers * self.units + self.senders) * 2 + self.delayed)
-        if len(repeated := pairs[1:][pairs[1:] == pairs[:-1]]):
-            receiver, sender = divmod(repeated[0] // 2, self.units)
-            raise InputError(
-                _("The link from unit {a} to unit {b} is given twice.", a=sender, b=receiver)
-            )
+        self.repeats = _repeats((self.receivers * self.units + self.senders) * 2 + self.delayed)
+        if self.repeats.any() and not parallel:
+            link = self.repeats.argmax()
+            ends = {"a": self.senders[link], "b": self.receivers[link]}
+            raise InputError(_("The link from unit {a} to unit {b} is given twice.", **ends))
 
     @staticmethod
     def layered(sizes: Sequence[int], hidden: str, output: str) -> "Topology":
@@ -99,7 +103,7 @@ class Topology(Frozen):
     @property
     def recurrent(self) -> bool:
         """Whether the outputs depend on earlier steps."""
-        return bool(self.delayed.any() or len(self.delayed_nodes))
+        return bool(self.delayed.any() or len(self.delayed_nodes) or self.adapts)
 
     @property
     def hidden(self) -> NDArray[np.int64]:
@@ -157,7 +161,7 @@ class Topology(Frozen):
 
     def _arrays(self) -> tuple[NDArray[Any], ...]:
         links = self.senders, self.receivers, self.unfolded, self.fixed, self.groups
-        return self.outputs, self.delayed_nodes, *links, self.low, self.high
+        return self.outputs, self.delayed_nodes, *links, self.plastic, self.low, self.high
 
     def _for_each_link(
         self, name: str, values: ArrayLike, dtype: type, infinite: bool = False
@@ -167,6 +171,17 @@ class Topology(Frozen):
         checked = (float_array if infinite else finite_array)(name, values, shape, np.float64)
         with np.errstate(over="ignore", invalid="ignore"):
             return np.broadcast_to(checked.astype(dtype), self.links)
+
+
+def _repeats(keys: NDArray[np.int64]) -> NDArray[np.int64]:
+    """For each key, how often it has come before."""
+    order = np.argsort(keys, kind="stable")
+    ordered = keys[order]
+    if (ordered[1:] != ordered[:-1]).all():
+        return np.broadcast_to(np.int64(0), len(keys))
+    counts = np.empty(len(keys), np.int64)
+    counts[order] = np.arange(len(keys)) - np.searchsorted(ordered, ordered)
+    return counts
 
 
 @lru_cache(maxsize=8)  # so that a thousand seeds of one shape share their wiring and its plan

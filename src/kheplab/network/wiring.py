@@ -66,6 +66,7 @@ class Wiring:
         fixed: bool = False,
         group: int | None = None,
         delayed: bool = False,
+        plastic: bool = False,
     ) -> None:
         """Link each sender to every receiver, or `one_to_one`. A `weight` is a constant.
 
@@ -88,7 +89,10 @@ class Wiring:
         whole_number(_("the number of links named"), self._mentions, 0, MOST_MENTIONS)
         if weight is not None:
             limits, fixed = (number("weight", weight),) * 2, True
-        attributes = _attributes(limits, fixed) | ({"delayed": True} if delayed else {})
+        attributes = _attributes(limits, fixed)
+        attributes |= {
+            name: True for name, on in {"delayed": delayed, "plastic": plastic}.items() if on
+        }
         if group is not None:
             attributes["groups"] = whole_number("group", group, 1, MOST_LINKS)
         keys = KEY_BASE * (ends if one_to_one else ends[:, np.newaxis]) + sources
@@ -109,7 +113,11 @@ class Wiring:
         """Its links are in order of receiver, and then of sender."""
         keys = np.unique(np.concatenate([[], *(said.keys for said in self._statements)]))
         keys = keys.astype(np.int64)
-        blank = {"delayed": False, "fixed": False, "groups": 0, "low": -np.inf, "high": np.inf}
+        blank = dict.fromkeys(("delayed", "fixed", "plastic"), False) | {
+            "groups": 0,
+            "low": -np.inf,
+            "high": np.inf,
+        }
         links: dict[str, Any] = {name: np.full(len(keys), value) for name, value in blank.items()}
         for said in self._statements:
             if said.groups is not None:

@@ -19,7 +19,7 @@ from kheplab.network.network import Network
 from kheplab.network.patterns import Patterns
 from kheplab.network.result import TrainingResult
 from kheplab.plots import colours
-from kheplab.plots.figures import new_figure, plain, set_title, unit_names
+from kheplab.plots.figures import new_figure, plain, set_title
 from kheplab.plots.learning import label_chart
 from kheplab.plots.matrix import MOST_SQUARES, draw_matrix, matrix_size
 
@@ -35,7 +35,7 @@ def activations_figure(
     """Inputs, nodes and targets for `most` patterns: an even sample, or a sequence's start."""
     model = Model.of(network)
     instance("patterns", patterns, Patterns)
-    topology, names = model.network.topology, unit_names(model)[1:]
+    topology, names = model.network.topology, model.unit_names()[1:]
     most = whole_number("most", most, 1)
     step = 1 if topology.recurrent else -(-len(patterns) // most)
     some = patterns[: most * step : step]

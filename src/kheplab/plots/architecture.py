@@ -17,7 +17,7 @@ from kheplab.network.network import Network
 from kheplab.network.result import TrainingResult
 from kheplab.network.topology import BIAS, Topology
 from kheplab.plots import colours
-from kheplab.plots.figures import new_figure, plain, set_title, unit_names
+from kheplab.plots.figures import new_figure, plain, set_title
 
 MOST_IN_A_ROW, MOST_ROWS, MOST_ARROWS = 16, 8, 160  # for every unit to be drawn
 MOST_SLABS = 8
@@ -35,7 +35,7 @@ class Box(NamedTuple):
 def architecture_figure(network: Network | TrainingResult | Model) -> Figure:
     """Inputs and context are at the bottom, and each node is above those that it waits for."""
     model = Model.of(network)
-    topology, names = model.network.topology, unit_names(model)
+    topology, names = model.network.topology, model.unit_names()
     boxes = _single_units(topology)
     widest = np.bincount([box.row for box in boxes])
     arrows = int(np.count_nonzero(topology.senders))

@@ -8,8 +8,6 @@ from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from kheplab.formats.files import PathLike, replacing, suffix_of
-from kheplab.i18n import _
-from kheplab.network.model import Model
 from kheplab.plots import colours
 
 SLIDE = (12.8, 7.2)  # inches, 16:9
@@ -50,18 +48,3 @@ def plain(label: str) -> str:
     return (text if len(text) <= LONGEST_LABEL else text[: LONGEST_LABEL - 1] + "…").replace(
         "$", r"\$"
     )
-
-
-def unit_names(model: Model) -> list[str]:
-    """tlearn's names, or those of the table's columns."""
-    topology = model.network.topology
-    names = [_("bias"), *map(topology.name, range(1, topology.units))]
-    sides = range(1, topology.first_node), topology.outputs.tolist()
-    for fields, units in zip(model.fields, sides, strict=True):
-        for field in fields:
-            if field.codes is None:
-                names[units[field.places[0]]] = field.name
-            elif field.codes.is_one_hot:
-                for place, label in zip(field.places, field.codes.labels, strict=True):
-                    names[units[place]] = label
-    return names

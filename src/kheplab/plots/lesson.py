@@ -1,19 +1,24 @@
-"""One slide about a taught controller."""
+"""Figures of a controller's run: the lesson's slide, and plastic weights over time."""
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from kheplab.checks import instance
+from kheplab.control.controller import NetworkController
 from kheplab.control.run import Run
+from kheplab.errors import InputError
+from kheplab.formats.network_file import Sizes
 from kheplab.i18n import _
 from kheplab.network.result import TrainingResult
 from kheplab.plots import colours
 from kheplab.plots.figures import SLIDE, new_figure, set_title
-from kheplab.plots.learning import draw_error_curve
+from kheplab.plots.learning import CHART, draw_error_curve, label_chart
 from kheplab.plots.weights import draw_weights
 from kheplab.plots.world_picture import world_picture
 from kheplab.robot.body import SENSOR_NAMES
+
+MOST_CURVES = 200
 
 
 def lesson_figure(training: TrainingResult, run: Run) -> Figure:
@@ -32,6 +37,34 @@ def lesson_figure(training: TrainingResult, run: Run) -> Figure:
     if key := axes["weights"].get_legend():
         key.set_loc("upper right")  # into the corner that a layered network leaves empty
     draw_path(axes["path"], run)
+    return figure
+
+
+def plasticity_figure(run: Run) -> Figure:
+    """The weight of each plastic link through a run. Those that moved most are named."""
+    instance("run", run, Run)
+    if run.weight_log is None or not isinstance(run.controller, NetworkController):
+        raise InputError(_("This controller has no plastic links, so its weights do not change."))
+    (steps, weights), topology = run.weight_log, run.controller.network.topology
+    outputs = len(topology.outputs)
+    names = Sizes(topology.first_node, topology.nodes - outputs, outputs).labels()
+    figure = new_figure(*CHART)
+    axes = figure.add_subplot()
+    links, movers = (
+        np.flatnonzero(topology.plastic),
+        np.argsort(-np.ptp(weights, axis=0), kind="stable"),
+    )
+    for column in movers[len(colours.CLASSES) : MOST_CURVES]:
+        axes.plot(steps, weights[:, column], color=colours.FAINT)
+    for column, colour in zip(movers, colours.CLASSES, strict=False):
+        label = (
+            f"{names[topology.senders[links[column]]]} → {names[topology.receivers[links[column]]]}"
+        )
+        axes.plot(steps, weights[:, column], color=colour, linewidth=1.8, label=label)
+    axes.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False, fontsize=11)
+    axes.margins(x=0)
+    label_chart(axes, _("step"), _("weight"))
+    set_title(axes, _("Plastic weights"))
     return figure
 
 

@@ -11,7 +11,7 @@ from kheplab.network.model import Model
 from kheplab.network.network import Network
 from kheplab.network.result import TrainingResult
 from kheplab.network.topology import BIAS
-from kheplab.plots.figures import new_figure, set_title, unit_names
+from kheplab.plots.figures import new_figure, set_title
 from kheplab.plots.matrix import MOST_SQUARES, draw_matrix, matrix_size
 
 BIAS_WIDTH = 0.025  # of a large diagram, where one column would be too thin to see
@@ -22,7 +22,7 @@ def weights_figure(network: Network | TrainingResult | Model) -> Figure:
     model = Model.of(network)
     topology = model.network.topology
     figure = new_figure(*matrix_size(topology.nodes, len(np.union1d(topology.senders, BIAS))))
-    draw_weights(figure.add_subplot(), model.network, unit_names(model))
+    draw_weights(figure.add_subplot(), model.network, model.unit_names())
     return figure
 
 

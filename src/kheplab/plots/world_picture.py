@@ -7,7 +7,7 @@ from PIL import Image, ImageDraw
 from kheplab.checks import instance, whole_number
 from kheplab.formats.files import PathLike, replacing, suffix_of
 from kheplab.plots import colours
-from kheplab.robot.light import LAMP_RANGE
+from kheplab.robot.arena import LAMP_RANGE
 from kheplab.robot.objects import CELL, Cork, Lamp
 from kheplab.robot.world import Grid, World
 

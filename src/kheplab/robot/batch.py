@@ -1,5 +1,6 @@
 """Sets robots on their marks, and reads their scores."""
 
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -7,16 +8,16 @@ from numpy.typing import ArrayLike, NDArray
 
 from kheplab.checks import one_of, random_seed, whole_number
 from kheplab.jit import Record, aligned_zeros
-from kheplab.robot.body import MOUNTS, Pose
+from kheplab.robot.body import MOUNTS, Pose, mount_table
 from kheplab.robot.contact import CONTACT_MODES
 from kheplab.robot.motion import SQUARE, Logbook
 from kheplab.robot.noise import STREAMS
-from kheplab.robot.space import space_of
+from kheplab.robot.space import Space, space_of
 from kheplab.robot.state import ROBOTS, TRACE, State
 from kheplab.robot.world import World
 
 DRAWS_PER_RUN = STREAMS + 2  # the noise streams, then a start's place and heading
-MOUNT_COLUMNS = np.transpose(MOUNTS)
+STANDARD_MOUNTS = mount_table(MOUNTS)
 # What has come of a run so far.
 TALLY = np.dtype(
     [("steps", "i8"), ("contacts", "i8"), ("path", "f8"), ("coverage", "f8"), ("pose", "f8", 3)]
@@ -29,12 +30,22 @@ def luck_of_runs(seed: int | None, first_run: int, runs: int) -> NDArray[np.uint
     return generator.random_raw((runs, DRAWS_PER_RUN))
 
 
-def new_state(noise: bool, contact: str = "slide") -> State:
-    robots = aligned_zeros((1,), ROBOTS)
-    robots["mount_forward"], robots["mount_left"], robots["mount_angle"] = MOUNT_COLUMNS
+def new_state(
+    noise: bool, contact: str = "slide", mounts: Sequence[ArrayLike] = (MOUNTS,)
+) -> State:
+    """A record for each set of `mounts`, with no robot in it yet."""
+    robots = aligned_zeros((len(mounts),), ROBOTS)
+    tables = np.array([STANDARD_MOUNTS if one is MOUNTS else mount_table(one) for one in mounts])
+    robots["mount_forward"], robots["mount_left"], robots["mount_angle"] = tables.transpose(2, 0, 1)
     robots["noisy"] = bool(noise)
     robots["contact_mode"] = CONTACT_MODES.index(contact)
     return robots
+
+
+def new_logbook(space: Space, robots: int, traced_steps: int) -> Logbook:
+    return Logbook(
+        np.zeros((robots, *space.squares), bool), np.zeros((robots, traced_steps), TRACE)
+    )
 
 
 class Trial:
@@ -47,7 +58,9 @@ class Trial:
         pose: ArrayLike | None,
         noise: bool,
         contact: str,
+        mounts: ArrayLike = MOUNTS,
     ) -> None:
+        self.mounts = mounts
         self.space, self.streams = space_of(world), luck[:, :STREAMS]
         self.noise, self.contact = noise, one_of("contact", contact, CONTACT_MODES)
         if pose is None:
@@ -61,16 +74,23 @@ class Trial:
 
 
 class Batch:
-    """Up to BATCH robots, each on one of a trial's `runs`. They do not meet."""
+    """Up to BATCH robots, each on one of a trial's `runs`. By themselves, they do not meet."""
 
-    def __init__(self, trial: Trial, runs: NDArray[np.int64], traced_steps: int = 0) -> None:
+    def __init__(
+        self,
+        trial: Trial,
+        runs: NDArray[np.int64],
+        traced_steps: int = 0,
+        memory: tuple[State, Logbook] | None = None,  # a crowd's part for this batch
+    ) -> None:
         self._trial, self._runs = trial, runs
         self.space, self.count = trial.space, len(runs)
-        self.state = new_state(trial.noise, trial.contact)
+        self.state, self.logbook = memory or (
+            new_state(trial.noise, trial.contact, [trial.mounts]),
+            new_logbook(trial.space, self.count, traced_steps),
+        )
         self.robots["count"] = self.count
         self.robots["streams"][:, : self.count] = trial.streams[runs].T
-        visited = np.zeros((self.count, *self.space.squares), bool)
-        self.logbook = Logbook(visited, np.zeros(traced_steps, TRACE))
         self.place(trial.starts[runs])
 
     @property
@@ -107,8 +127,11 @@ def single_run(
     pose: ArrayLike | None,
     noise: bool,
     contact: str,
+    mounts: ArrayLike,
     traced_steps: int = 0,
 ) -> Batch:
     """A batch of one robot, with the start and the luck of run number `run`."""
     luck = luck_of_runs(seed, whole_number("run", run, 0), 1)
-    return Batch(Trial(world, luck, pose, noise, contact), np.zeros(1, np.int64), traced_steps)
+    return Batch(
+        Trial(world, luck, pose, noise, contact, mounts), np.zeros(1, np.int64), traced_steps
+    )

@@ -5,14 +5,13 @@ import math
 import numpy as np
 
 from kheplab.jit import Record, helper
-from kheplab.robot.arena import MARGIN, Arena
+from kheplab.robot.arena import HIDDEN, IN_SIGHT, LAMP_RANGE, MARGIN, UNKNOWN, Arena
 from kheplab.robot.body import SENSORS
 from kheplab.robot.noise import LIGHT_STREAM, SENSOR_NUMBERS, draw_for_sensors
 from kheplab.robot.objects import CELL
 from kheplab.simd import Vector, bits, convert, full_like, load, store
 
 DARK, BRIGHTEST = 500, 50
-LAMP_RANGE = 250  # mm
 
 
 @helper
@@ -34,7 +33,7 @@ def _light_level(robots: Record, first: int, arena: Arena) -> Vector:
             continue
         brightness = _brightness(dx, dy, cos, sin)
         for sensor in range(SENSORS if arena.shadows else 0):
-            if brightness[sensor] and _hidden(arena, x[sensor], y[sensor], dx[sensor], dy[sensor]):
+            if brightness[sensor] and _shaded(arena, lamp, x[sensor], y[sensor]):
                 brightness = np.where(load(SENSOR_NUMBERS, 0, SENSORS) == sensor, 0, brightness)
         level = np.maximum(level - brightness, BRIGHTEST)
     return level
@@ -52,7 +51,21 @@ def _brightness(dx: Vector, dy: Vector, cos: Vector, sin: Vector) -> Vector:
 
 
 @helper
-def _hidden(arena: Arena, x: float, y: float, dx: float, dy: float) -> bool:
+def _shaded(arena: Arena, lamp: int, x: float, y: float) -> bool:
+    """Whether a lamp in range is hidden from a sensor, which is always at whole mm."""
+    dx, dy = arena.lamps[lamp, 0] - x, arena.lamps[lamp, 1] - y
+    remembered = lamp < len(arena.sight)
+    place = lamp, math.floor(dy) + LAMP_RANGE, math.floor(dx) + LAMP_RANGE
+    sight = arena.sight[place] if remembered else UNKNOWN
+    if sight == UNKNOWN:
+        sight = HIDDEN if hidden(arena, x, y, dx, dy) else IN_SIGHT
+        if remembered:
+            arena.sight[place] = sight
+    return bool(sight == HIDDEN)
+
+
+@helper
+def hidden(arena: Arena, x: float, y: float, dx: float, dy: float) -> bool:
     """Whether the line from (x, y) to (x + dx, y + dy) crosses an occupied cell on its way."""
     column, row = math.floor(x / CELL), math.floor(y / CELL)
     columns_left = abs(math.floor((x + dx) / CELL) - column)

@@ -11,6 +11,7 @@ from kheplab.robot.angles import cos_sin, wrap
 from kheplab.robot.arena import Arena
 from kheplab.robot.body import SENSORS, SPEED_UNIT, TOP_SPEED, WHEEL_BASE
 from kheplab.robot.contact import SLIDE, STOP, fits, slide
+from kheplab.robot.neighbours import Neighbours, make_way
 from kheplab.robot.noise import MOTION_STREAM, draw, skip
 from kheplab.robot.state import BATCH, GROUP
 from kheplab.simd import load, store
@@ -20,7 +21,7 @@ SQUARE = 50  # mm; coverage is counted in these
 
 class Logbook(NamedTuple):
     visited: NDArray[np.bool_]  # [robot, row, column] of the squares that its centre has been in
-    trace: NDArray[Any]  # of TRACE, for the first robot's steps, as far as it has room
+    trace: NDArray[Any]  # [robot, step] of TRACE, as far as it has room
 
 
 @helper
@@ -31,22 +32,23 @@ def whole_speed(speed: float) -> float:
 
 
 @helper
-def move(robots: Record, arena: Arena, logbook: Logbook) -> int:
+def move(robots: Record, arena: Arena, logbook: Logbook, crowd: Neighbours | None) -> int:
     """Move each robot at its wheel speeds, and return how many runs go on."""
     _roll(robots)
-    step = robots.steps[0]
-    recording = step < len(logbook.trace) and not robots.stopped[0]
-    if recording:
-        _record(robots, logbook.trace[step])
     running = 0
     for robot in range(robots.count):
-        if not robots.stopped[robot]:
-            _settle(robots, robot, arena)
-            row, column = np.uint32(robots.y[robot]), np.uint32(robots.x[robot])
-            logbook.visited[robot, row // np.uint32(SQUARE), column // np.uint32(SQUARE)] = True
-            running += not robots.stopped[robot]
-    if recording:
-        logbook.trace[step].bumped = robots.bumped[0]
+        if robots.stopped[robot]:
+            continue
+        step = robots.steps[robot]
+        recording = step < logbook.trace.shape[1]
+        if recording:
+            _record(robots, robot, logbook.trace[robot, step])
+        _settle(robots, robot, arena, crowd)
+        if recording:
+            logbook.trace[robot, step].bumped = robots.bumped[robot]
+        row, column = np.uint32(robots.y[robot]), np.uint32(robots.x[robot])
+        logbook.visited[robot, row // np.uint32(SQUARE), column // np.uint32(SQUARE)] = True
+        running += not robots.stopped[robot]
     return running
 
 
@@ -71,14 +73,17 @@ def _roll(robots: Record) -> None:
 
 
 @helper
-def _settle(robots: Record, robot: int, arena: Arena) -> None:
-    """Take as much of the wanted step as the walls allow. A disc can always turn."""
+def _settle(robots: Record, robot: int, arena: Arena, crowd: Neighbours | None) -> None:
+    """Take as much of the wanted step as walls and other robots allow. A disc can always turn."""
     from_x, from_y = robots.x[robot], robots.y[robot]
     x, y = robots.wanted_x[robot], robots.wanted_y[robot]
-    bumped = not fits(arena, x, y)
+    slides, bumped = robots.contact_mode == SLIDE, not fits(arena, x, y)
     if bumped:
-        slides = robots.contact_mode == SLIDE
         x, y = slide(arena, from_x, from_y, x, y) if slides else (from_x, from_y)
+    if crowd is not None:
+        x, y, jostled = make_way(arena, crowd, robots.first + robot, x, y, slides)
+        bumped |= jostled
+    if bumped:
         robots.stopped[robot] = robots.contact_mode == STOP
         robots.contacts[robot] += 1
     robots.x[robot], robots.y[robot], robots.heading[robot] = x, y, robots.wanted_heading[robot]
@@ -88,9 +93,9 @@ def _settle(robots: Record, robot: int, arena: Arena) -> None:
 
 
 @helper
-def _record(robots: Record, entry: Record) -> None:
-    entry.x, entry.y, entry.heading = robots.x[0], robots.y[0], robots.heading[0]
-    entry.left, entry.right = robots.left[0], robots.right[0]
+def _record(robots: Record, robot: int, entry: Record) -> None:
+    entry.x, entry.y, entry.heading = robots.x[robot], robots.y[robot], robots.heading[robot]
+    entry.left, entry.right = robots.left[robot], robots.right[robot]
     for sensor in range(SENSORS):
-        entry.proximity[sensor] = robots.proximity[0, sensor]
-        entry.light[sensor] = robots.light[0, sensor]
+        entry.proximity[sensor] = robots.proximity[robot, sensor]
+        entry.light[sensor] = robots.light[robot, sensor]

@@ -11,7 +11,7 @@ from kheplab.i18n import _
 from kheplab.jit import bind, kernel
 from kheplab.robot.arena import Arena
 from kheplab.robot.batch import Batch, luck_of_runs, new_state, single_run
-from kheplab.robot.body import SENSORS, Pose, Readings
+from kheplab.robot.body import MOUNTS, SENSORS, Pose, Readings
 from kheplab.robot.motion import Logbook, move, whole_speed
 from kheplab.robot.noise import STREAMS
 from kheplab.robot.sensing import read_sensors
@@ -27,7 +27,7 @@ class Simulation:
 
     With no `pose` it starts at random. When a step is obstructed, `contact` says what happens:
     "slide" along the obstacle, "block" the advance, or "stop" the run. With the same `seed`, it
-    has the start and the noise of run number `run` of `evaluate`.
+    has the start and the noise of run number `run` of `evaluate`. `mounts` places the sensors.
     """
 
     def __init__(
@@ -39,8 +39,9 @@ class Simulation:
         noise: bool = True,
         contact: str = "slide",
         run: int = 0,
+        mounts: ArrayLike = MOUNTS,
     ) -> None:
-        self.__setstate__((world, single_run(world, seed, run, pose, noise, contact)))
+        self.__setstate__((world, single_run(world, seed, run, pose, noise, contact, mounts)))
 
     def __getstate__(self) -> tuple[World, Batch]:
         return self._world, self._batch
@@ -106,26 +107,34 @@ class Stepper:
 
     def step(self, left: float, right: float) -> int:
         """Move, and return 1 if the run goes on."""
-        try:
-            usable = math.isfinite(left) and math.isfinite(right)
-        except (TypeError, OverflowError):
-            usable = False
-        if not usable:
-            raise InputError(
-                _(
-                    "Wheel speeds must be two finite numbers, not {left} and {right}.",
-                    left=shown(left),
-                    right=shown(right),
-                )
-            )
+        check_speeds(left, right)
         return self._step(left, right)
 
 
+def check_speeds(left: float, right: float) -> None:
+    try:
+        if math.isfinite(left) and math.isfinite(right):
+            return
+    except (TypeError, OverflowError):
+        pass
+    message = _(
+        "Wheel speeds must be two finite numbers, not {left} and {right}.",
+        left=shown(left),
+        right=shown(right),
+    )
+    raise InputError(message)
+
+
 def sense(
-    world: World, poses: ArrayLike, *, noise: bool = True, seed: int | None = None
+    world: World,
+    poses: ArrayLike,
+    *,
+    noise: bool = True,
+    seed: int | None = None,
+    mounts: ArrayLike = MOUNTS,
 ) -> Readings:
     """The readings at each of `poses`, shape (n, 3), even where the robot would not fit."""
-    arena, state = space_of(world).arena, new_state(noise)
+    arena, state = space_of(world).arena, new_state(noise, mounts=[mounts])
     places = finite_array("poses", poses, ("n", 3), np.float64)
     places[:, 2] = wrapped(places[:, 2])
     luck = luck_of_runs(seed, 0, len(places))
@@ -145,7 +154,7 @@ def _sense(state: State, arena: Arena) -> None:
 def _step(state: State, arena: Arena, logbook: Logbook, left: float, right: float) -> int:
     robots = state[0]
     robots.left[0], robots.right[0] = whole_speed(left), whole_speed(right)
-    return move(robots, arena, logbook)
+    return move(robots, arena, logbook, None)
 
 
 @kernel

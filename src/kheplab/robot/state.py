@@ -57,6 +57,8 @@ ROBOTS = np.dtype(
         ("count", "i8"),  # robots in use
         ("contact_mode", "i8"),
         ("noisy", "?"),
+        ("needs_light", "?"),  # in a crowd
+        ("first", "i8"),  # in a crowd: the place of this batch's first robot
     ],
     align=True,
 )

@@ -41,6 +41,7 @@ def check_expressible(topology: Topology, path: PathLike) -> None:
     pairs = np.sort(topology.receivers * topology.units + topology.senders)
     obstacles = {
         _("clipped nodes"): "clipped" in topology.functions,
+        _("plastic links"): topology.adapts,
         _("outputs out of order"): (np.diff(topology.outputs) < 0).any(),
         _("two links between the same units"): (np.diff(pairs) == 0).any(),
         _("a limit on one side only"): (np.isinf(topology.low) != np.isinf(topology.high)).any(),

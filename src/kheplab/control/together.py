@@ -1,0 +1,171 @@
+"""`drive_together`: several robots in one world, each with its own controller."""
+
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from contextlib import ExitStack
+from itertools import chain, repeat
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from kheplab import defaults
+from kheplab.checks import finite_array, whole_number
+from kheplab.control.controller import Controller, NetworkController, body_of
+from kheplab.control.driving import ask, check_controller, is_compiled, running
+from kheplab.control.rollout import Brains, roll_out_together, think_together
+from kheplab.control.run import Run, runs_of, traced_steps
+from kheplab.errors import Interrupted
+from kheplab.i18n import _
+from kheplab.jit import Record, aligned_zeros, bind
+from kheplab.robot.body import Readings
+from kheplab.robot.crowd import MOST_ROBOTS, Crowd
+from kheplab.robot.simulation import check_speeds
+from kheplab.robot.state import BATCH, State
+from kheplab.robot.world import World
+from kheplab.work import Job, Progress, run_jobs
+
+COMPILED_AT_ONCE, STEPWISE_AT_ONCE = 100_000, 5_000  # robot steps
+
+
+def drive_together(
+    controllers: Iterable[Controller],
+    world: World,
+    *,
+    steps: int = defaults.DRIVEN_STEPS,
+    seed: int | None = None,
+    poses: ArrayLike | None = None,
+    noise: bool = True,
+    contact: str = "slide",
+    trace: bool = True,
+    progress: Progress | None = None,
+) -> list[Run]:
+    """A run for each controller. A robot whose run has ended stays where it is, in the way.
+
+    One `NetworkController` may be listed many times: each robot gets its own copy. `Interrupted`
+    carries the runs so far as `partial`.
+    """
+    controllers = list(controllers)
+    count = whole_number(_("the number of robots"), len(controllers), 1, MOST_ROBOTS)
+    steps, kinds = whole_number("steps", steps, 1), _kinds(controllers)
+    squads = [kind[n : n + BATCH] for kind in kinds for n in range(0, len(kind), BATCH)]
+    teams = [[controllers[member] for member in members] for members in squads]
+    crowd = Crowd(
+        world,
+        count if poses is None else finite_array("poses", poses, (count, 3), np.float64),
+        seed=seed,
+        noise=noise,
+        contact=contact,
+        traced_steps=traced_steps(steps, count, trace),
+        squads=[(members, body_of(controllers[members[0]]).mounts) for members in squads],
+    )
+    minds, first = [], 0
+    for kind in kinds:
+        batches = slice(first, first := first + -(-len(kind) // BATCH))
+        minds.append(_Minds(teams[batches], crowd.scene.states[batches], trace))
+
+    def so_far(steps_asked: int) -> list[Run]:
+        brains = [one for mind in minds for one in mind.by_batch()]
+        runs = chain.from_iterable(
+            map(runs_of, repeat(world), crowd.batches, teams, brains, repeat(steps_asked))
+        )
+        placed = dict(zip(chain.from_iterable(squads), runs, strict=True))
+        return [placed[robot] for robot in range(count)]
+
+    try:
+        with ExitStack() as hooks:
+            for controller in {id(one): one for one in controllers}.values():
+                hooks.enter_context(running(controller))
+            run_jobs([_driving(crowd, minds, steps)], steps, 1, progress)
+    except KeyboardInterrupt:
+        raise Interrupted(so_far(max(int(crowd.scene.states["steps"].max()), 1))) from None
+    return so_far(steps)
+
+
+class _Minds:
+    """Controllers of one kind, a team for each of some batches."""
+
+    def __init__(self, teams: list[list[Controller]], states: State, trace: bool) -> None:
+        self._teams, self._states, self.brains = teams, states, None
+        networks = [[one for one in team if is_compiled(one)] for team in teams]
+        if networks[0]:
+            states["needs_light"] = trace or networks[0][0].uses_light
+            each = [*map(_side_by_side, networks)]
+            weights, activity = (
+                aligned_zeros((len(each), *rows.shape), np.float32)
+                for rows in (each[0].weights, each[0].activity)
+            )
+            weights[:], activity[:] = [one.weights for one in each], [one.activity for one in each]
+            self.brains = each[0]._replace(weights=weights, activity=activity)
+
+    def thinker(self) -> Callable[[], object]:
+        if self.brains:
+            return bind(think_together, self._states, self.brains)
+        return lambda: [*map(_ask_each, self._teams, self._states)]
+
+    def by_batch(self) -> Sequence[Brains | None]:
+        if not (brains := self.brains):
+            return [None] * len(self._teams)
+        pairs = zip(brains.weights, brains.activity, strict=True)
+        return [brains._replace(weights=weights, activity=activity) for weights, activity in pairs]
+
+
+def _driving(crowd: Crowd, minds: Sequence[_Minds], steps: int) -> Job:
+    """Networks of one kind run in one compiled loop. Any mixture comes back to Python each step."""
+    brains = minds[0].brains if len(minds) == 1 else None
+    thinkers = [] if brains else [mind.thinker() for mind in minds]
+
+    def take(count: int) -> int:
+        if brains:
+            return roll_out_together(crowd.scene, brains, count)
+        for _step in range(count):
+            crowd.read_sensors()
+            for think in thinkers:
+                think()
+            if not crowd.move():
+                return 0
+        return 1
+
+    at_once = 1 + (COMPILED_AT_ONCE if brains else STEPWISE_AT_ONCE) // len(crowd)
+    for done in range(0, steps, at_once):
+        if not take(min(at_once, steps - done)):
+            yield steps - done
+            return
+        yield min(at_once, steps - done)
+
+
+def _kinds(controllers: Sequence[Controller]) -> list[list[int]]:
+    """The robots that can share batches: their controllers differ at most in their weights."""
+    alike: dict[Hashable, list[int]] = {}
+    for robot, controller in enumerate(controllers):
+        check_controller(controller)
+        body = body_of(controller)
+        kind: Hashable = body.mounts
+        if is_compiled(controller):
+            kind = (
+                kind,
+                controller.network.topology,
+                controller.wheels,
+                controller.scaling,
+                body.speeds,
+            )
+        alike.setdefault(kind, []).append(robot)
+    return [*alike.values()]
+
+
+def _side_by_side(team: Sequence[NetworkController]) -> Brains:
+    weights = [controller.weights for controller in team]
+    brains = team[0].brains(np.array(weights if len(team) > 1 else weights * 2))
+    for lane, controller in enumerate(team):
+        controller.set_first_activity(brains, lane)
+    return brains
+
+
+def _ask_each(team: Sequence[Controller], robots: Record) -> None:
+    for lane, controller in enumerate(team):
+        if robots["stopped"][lane]:
+            continue
+        readings = Readings(robots["proximity"][lane].copy(), robots["light"][lane].copy())
+        if (speeds := ask(controller, readings)) is None:
+            robots["stopped"][lane] = True
+        else:
+            check_speeds(*speeds)
+            robots["left"][lane], robots["right"][lane] = speeds

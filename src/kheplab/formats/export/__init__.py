@@ -1,0 +1,1 @@
+"""A network or a controller as a program that needs no kheplab."""

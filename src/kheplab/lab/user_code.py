@@ -1,0 +1,66 @@
+"""A user's own controller, from a Python file: `my.py:step` or `my.py:Wanderer`."""
+
+import importlib.util
+import inspect
+import re
+import sys
+from typing import Any
+
+from kheplab.checks import suggestion
+from kheplab.control.controller import Controller
+from kheplab.defaults import USER_MODULE
+from kheplab.errors import InputError
+from kheplab.formats.files import as_path, file_error
+from kheplab.i18n import _
+
+REFERENCE = re.compile(r"(.+\.py)(?::(\w+))?", re.IGNORECASE)
+
+
+def load_user_controller(path_name: str, name: str | None) -> Controller:
+    """Runs the file afresh, so that each robot has variables of its own."""
+    path = as_path(path_name).resolve()
+    spec = importlib.util.spec_from_file_location(USER_MODULE + path.stem, path)
+    if not (path.is_file() and spec and spec.loader):
+        raise file_error(path_name, _("there is no such file."))
+    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    if str(path.parent) not in sys.path:  # as when Python runs it, it may import its neighbours
+        sys.path.append(str(path.parent))
+    spec.loader.exec_module(module)
+
+    name = name or "step"
+    if not callable(found := getattr(module, name, None)):
+        own = [
+            key
+            for key, value in vars(module).items()
+            if getattr(value, "__module__", None) == spec.name
+        ]
+        message = _("there is no function or class {name}.", name=name)
+        raise file_error(
+            path_name, f"{message} {suggestion(name, own, list_all=bool(own))}".strip()
+        )
+    controller: Any = found() if inspect.isclass(found) else found
+    if not callable(controller):
+        if not callable(getattr(controller, "step", None)):
+            raise file_error(path_name, _("{name} needs a method step(self, readings).", name=name))
+        controller = _Stepping(controller)
+    return controller  # type: ignore[no-any-return]
+
+
+def use_hook(controller: Controller, name: str, argument: object) -> object:
+    """Call a hook that the user has asked for by name."""
+    if not callable(hook := getattr(controller, name, None)):
+        raise InputError(_("This controller has no method {name}.", name=name))
+    return hook(argument)
+
+
+class _Stepping:
+    """Makes a controller of an object with a `step` method, and passes on its hooks."""
+
+    def __init__(self, inner: Any) -> None:
+        self._inner = inner
+
+    def __call__(self, readings: Any) -> Any:
+        return self._inner.step(readings)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(object.__getattribute__(self, "_inner"), name)
