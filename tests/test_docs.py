@@ -32,5 +32,6 @@ def test_examples_run_and_links_lead_somewhere(page, folder, monkeypatch, khepla
             with table.open("a") as file:
                 file.write(code)
             assert code.splitlines()[-1].startswith(kl.load_situations(table).labels[-1])
-        for program, command in re.findall(r"^(kheplab|tlearn) (.*)", code, re.MULTILINE):
-            {"kheplab": kheplab, "tlearn": tlearn}[program](command)
+        elif language == "sh":  # what needs a real robot is in "text" blocks, and is never run
+            for program, command in re.findall(r"^(kheplab|tlearn) (.*)", code, re.MULTILINE):
+                {"kheplab": kheplab, "tlearn": tlearn}[program](command)
