@@ -31,7 +31,9 @@ def reporting_errors() -> Iterator[None]:
         sys.stdout.reconfigure(errors="replace")  # a label may have letters that the console lacks
     atexit.register(gc.freeze)  # a last collection of Numba's objects would delay the exit
     # A kill ends things as Ctrl-C does: weights are saved, and motors are stopped.
-    endings = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    endings = [
+        getattr(signal, name) for name in ("SIGTERM", "SIGHUP", "SIGQUIT") if hasattr(signal, name)
+    ]
     endings = [one for one in endings if signal.getsignal(one) == signal.SIG_DFL]  # not under nohup
     if threading.current_thread() is not threading.main_thread():
         endings = []
@@ -57,6 +59,8 @@ def reporting_errors() -> Iterator[None]:
 
 def _users_traceback(error: Exception) -> str | None:
     """From the first line of a user's controller on, if the error came from one."""
+    if isinstance(error.__cause__, StopIteration):  # Python wraps one that leaves a generator
+        error = error.__cause__
     frame = error.__traceback__
     while frame and not frame.tb_frame.f_globals.get("__name__", "").startswith(USER_MODULE):
         frame = frame.tb_next

@@ -100,6 +100,7 @@ def test_learned_weights_survive_saving(folder, experienced, name):
     kl.save(experienced, name)
     assert experienced.weights[experienced.network.topology.plastic].min() > 0.001
     np.testing.assert_allclose(kl.load_controller(name).weights, experienced.weights, atol=1e-6)
+    np.testing.assert_allclose(kl.load_controller(name).activity, experienced.activity, atol=1e-6)
     with pytest.warns(kl.Notice, match="no room for learned"):
         kl.save(experienced, "it.network")
     assert Path("it.network").read_text().split() == WANDERER.read_text().split()
@@ -153,7 +154,7 @@ def test_a_synapse_that_is_not_plastic_takes_its_types_weight(folder):
 
 
 def test_a_file_with_no_network_gives_its_body_and_drives_by_the_rule(folder, kheplab):
-    lines = ["300,200,1.0,0,20", "0,25,0,4", "0,-25,0,-2", "20,1,0.5,0", *robot_lines()[4:11]]
+    lines = ["300,200,1.0,-nan,20", "0,25,0,4", "0,-25,0,-2", "20,1,0.5,0", *robot_lines()[4:11]]
     Path("it.robot").write_text("\n".join(lines))
     controller = kl.load_controller("it.robot")
     assert (controller.body.pose, controller.body.speeds) == ((300, 200, 1), (-2, 4))
@@ -163,10 +164,11 @@ def test_a_file_with_no_network_gives_its_body_and_drives_by_the_rule(folder, kh
     )
     kheplab("drive it.robot -w empty --steps 1 --trace run.csv")
     assert read_table("run.csv")["x"] == 300
-    Path("it.robot").write_text("\n".join([*lines, "1.5 2.5 -3"]))
-    with pytest.warns(kl.Notice, match="another controller"):
-        kl.save(kl.load_controller("it.robot"), "again.robot")
-    assert Path("again.robot").read_text().endswith("\n1.5 2.5 -3\n")
+    for tail in b"1.5 2.5 -3 \n", b"1,2,3,4\n5,6,7,8\n", b"\0\1\xff\r\x85\n\n x":
+        Path("it.robot").write_bytes("\n".join([*lines, ""]).encode() + tail)
+        with pytest.warns(kl.Notice, match="another controller"):
+            kl.save(kl.load_controller("it.robot"), "again.robot")
+        assert Path("again.robot").read_bytes().endswith(b",0\n" + tail)
 
 
 @pytest.mark.parametrize(
@@ -191,7 +193,7 @@ def test_a_damaged_robot_file_names_its_line(folder, line, text, cause):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("I1: O1(1)", "must start with its counts"),
+        ("I1: O1(1)\n2,0,2", "must start with its counts"),
         ("2,0,2\nI1: O3(1)", "line 2: .*no neuron O3"),
         ("2,0,2\nI1: I2(1)", "cannot end at an input"),
         ("2,0,2\nI1: O1(1) O2", "not 'O2'"),

@@ -17,7 +17,7 @@ posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX")
 
 @pytest.fixture(autouse=True)
 def short_waits(monkeypatch):
-    monkeypatch.setattr(real_robot, "QUIET", 0.02)
+    monkeypatch.setattr(real_robot, "QUIET", (0.02, 0.02, 0))
 
 
 @contextmanager
@@ -162,6 +162,32 @@ def test_the_motors_stop_whatever_ends_the_run(arena, ending):
     with serving(robot, "tcp") as port, pytest.raises(ending):
         kl.drive_real(controller, port)
     assert (robot.heard[3], robot.heard[-1]) == ("D,10,-4", "D,0,0")
+
+
+@posix_only
+def test_ctrl_c_cannot_cut_short_the_stopping_of_the_motors(classic, arena):
+    def faults(number):
+        if number == 7:  # the first D,0,0, which is lost
+            signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+        return {7: "silent"}.get(number)
+
+    robot = Faulty(arena, faults)
+
+    def controller(readings):
+        if len(robot.heard) > 5:
+            raise kl.Stop
+        return classic(readings)
+
+    with serving(robot, "tcp") as port:
+        kl.drive_real(controller, port)
+    assert (robot.heard[6:], robot.speeds) == (["D,0,0"] * 2, (0, 0))
+
+
+def test_nothing_is_saved_if_the_robot_was_never_reached(kheplab, folder):
+    assert (
+        "Cannot open" in kheplab("drive hebbian --port no-such-port --save it.robot", status=1).err
+    )
+    assert not [*folder.iterdir()]
 
 
 @posix_only

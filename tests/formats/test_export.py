@@ -91,7 +91,7 @@ CONTROLLERS = {
     "rule": lambda: kl.load_controller("rule"),
     "light": lambda: kl.load_controller("light-seeking"),
     "two-level": lambda: kl.teach(two_level=True).controller,
-    "opposed": lambda: opposed("12,0,3\nI1: O1(0.45) O2(0.3)\nI3: O3(1.1) O3(0.2)\nI12: O2(2)"),
+    "opposed": lambda: opposed("19,0,3\nI1: O1(0.45) O2(0.3)\nI3: O3(1.1) O3(0.2)\nI12: O2(2)"),
     "one wheel": lambda: opposed("3,0,1\nI3: O1(1)", (0, -4)),
     "hebbian": lambda: (
         kl.drive(
@@ -155,6 +155,13 @@ def test_a_model_takes_and_gives_numbers_in_its_columns_own_units(kheplab, model
     np.testing.assert_allclose(
         np.array(RUNNERS[language]("predict", rows))[:, 0], prices, atol=1e-5
     )
+
+
+@pytest.mark.parametrize("name", ["it.c", "it.onnx"])
+def test_a_column_that_float32_cannot_hold_is_refused(folder, name):
+    fields = kl.Fields(inputs=(kl.Field("when", (0,), None, 1.7e9, 30),))
+    with pytest.raises(kl.FileError, match="when varies too little"):
+        kl.export(kl.Model(kl.Network.layered(1, 1), fields), name)
 
 
 def test_names_stay_text(folder, model):

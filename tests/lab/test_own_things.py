@@ -19,6 +19,8 @@ def step(readings):
 def broken(readings):
     return 1 / 0
 
+def two(proximity, light): return 0, 0
+
 class Counter:
     def __init__(self): self.left, self.events = 99, []
     def load(self, path): self.left = int(path.read_text())
@@ -69,6 +71,7 @@ def test_its_exception_is_shown_with_its_own_traceback(kheplab, script):
     ("command", "cause"),
     [
         ("drive 'mi robot.py:stpe'", "Did you mean step"),
+        ("drive 'mi robot.py:two'", "one argument"),
         ("drive gone.py", "no such file"),
         ("drive 'mi robot.py' --save it", "no method save"),
         ("drive classic --save it.robot", "like `hebbian`"),

@@ -30,8 +30,10 @@ def twin_proximity(world, poses, robot):
 def test_robots_see_one_another_by_the_formula():
     world = kl.World(width=700, height=600)
     crowd = kl.Crowd(world, 45, seed=1, noise=False)
-    expected = [twin_proximity(world, crowd.poses, robot) for robot in range(45)]
-    assert crowd.sense().proximity.tolist() == expected
+    for _ in range(9):  # the lists of neighbours must hold between two searches
+        expected = [twin_proximity(world, crowd.poses, robot) for robot in range(45)]
+        assert crowd.sense().proximity.tolist() == expected
+        crowd.step([(10, 10)] * 45)
     assert (np.array(expected) != kl.sense(world, crowd.poses, noise=False).proximity).mean() > 0.3
 
 

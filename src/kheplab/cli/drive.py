@@ -29,6 +29,7 @@ from kheplab.i18n import _
 if TYPE_CHECKING:
     from kheplab.control.controller import Controller
     from kheplab.lab.outing import Wanted
+    from kheplab.work import Progress
 
 FILES, HOOKS, REAL = _("Files"), _("The controller"), _("A real robot")
 MOST_ROWS = 40
@@ -99,7 +100,9 @@ def drive(
         wanted.check(controllers)
         if poses and len(poses) != len(controllers):
             raise kl.InputError(_("Give one --pose for each robot, or none."))
-        if port:
+        if run is not None and len(controllers) > 1:
+            raise kl.InputError(_("--run is for a single robot."))
+        if port is not None:
             if len(controllers) > 1 or trace or video or weights_plot or poses:
                 raise kl.InputError(
                     _("A real robot takes one controller, and has no pose, trace or video.")
@@ -171,12 +174,26 @@ def _simulate(
         raise
 
 
-def _drive_real(controller: "Controller", wanted: "Wanted", port: str, **settings: Any) -> int:
-    """What it has learned is saved even if the link fails."""
+def _drive_real(
+    controller: "Controller", wanted: "Wanted", port: str, progress: "Progress", **settings: Any
+) -> int:
+    """What it has learned is saved even if the link fails, once it has driven at all."""
+    taken = 0
+
+    def count(done: int, total: int) -> None:
+        nonlocal taken
+        taken = done
+        progress(done, total)
+
     try:
-        return kl.drive_real(controller, port, **settings)
-    finally:
-        wanted.save_controller(controller)
+        kl.drive_real(controller, port, progress=count, **settings)
+    except BaseException:
+        if taken and wanted.save:
+            wanted.save_controller(controller)
+            warn(_("Stopped. What was learned is in {path}.", path=wanted.save))
+        raise
+    wanted.save_controller(controller)
+    return taken
 
 
 def _outcome(run: "kl.Run") -> dict[str, Any]:

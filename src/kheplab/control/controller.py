@@ -104,8 +104,11 @@ class NetworkController:
         return self._network.topology.inputs > SENSORS
 
     @property
-    def first_activity(self) -> NDArray[np.float32] | None:
-        return self._first_activity
+    def memory(self) -> NDArray[np.float32] | None:
+        """The activity that the next call depends on, or None if it is at rest or has no memory."""
+        if not self._network.topology.recurrent and self._network.topology.inputs <= 2 * SENSORS:
+            return None
+        return np.nan_to_num(self.activity) if "_reflex" in vars(self) else self._first_activity
 
     @property
     def activity(self) -> NDArray[np.float32]:

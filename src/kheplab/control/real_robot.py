@@ -4,7 +4,8 @@ that letter in lower case, and any values."""
 import re
 import time
 import warnings
-from contextlib import suppress
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import closing, suppress
 from types import TracebackType
 from typing import Self
 
@@ -22,9 +23,9 @@ from kheplab.robot.motion import whole_speed
 from kheplab.robot.simulation import check_speeds
 from kheplab.work import Progress
 
-TRIES = 3
 BYTE_TIMEOUT = 0.5  # seconds
-QUIET, LONGEST_DRAIN = 0.1, 2  # seconds
+QUIET = (0.1, 0.5, 0)  # seconds of silence to wait for after each of three tries
+LONGEST_DRAIN = 3  # seconds
 LONGEST_LINE = 200  # bytes
 GAINS = (3800, 800, 100)  # of the speed regulator
 NUMBER = re.compile(r"\s*-?\d{1,10}\s*")
@@ -73,12 +74,12 @@ class Khepera:
         """Send a command until its reply is sound, three times at most."""
         request, reply = ",".join(map(str, (letter, *arguments))), None
         try:
-            for _try in range(TRIES):
+            for quiet in QUIET:
                 self._line.write(request.encode("ascii") + b"\n")
                 reply = self._read_line()
                 if reply is not None and (found := _values(reply, letter, values)) is not None:
                     return found
-                self._drain()  # a banner after a reset, noise, or a reply that came late
+                self._drain(quiet)  # a banner after a reset, noise, or a reply that came late
         except OSError as problem:
             raise LinkError(
                 _("The link to {port} was lost: {why}", port=self.port, why=problem)
@@ -102,20 +103,28 @@ class Khepera:
         raise LinkError(message)
 
     def close(self) -> None:
-        """Stop the motors, over a new connection if the old one is lost, and hang up."""
-        try:
-            for reconnect in False, True:
-                with suppress(LinkError):
-                    if reconnect:
-                        self._line.close()
-                        self._line = self._open()
-                    return self.step(0, 0)
+        """Stop the motors and hang up. A thread does it, so that no Ctrl-C cuts it short."""
+        with ThreadPoolExecutor(1) as pool:
+            stopping = pool.submit(self._stop_motors)
+            while not stopping.done():
+                with suppress(KeyboardInterrupt):
+                    wait([stopping])
+        if not stopping.result():
             message = _(
                 "The motors on {port} could not be stopped. Switch the robot off.", port=self.port
             )
             warnings.warn(message, Notice, stacklevel=2)
-        finally:
-            self._line.close()
+
+    def _stop_motors(self) -> bool:
+        """Over a new connection, if the old one is lost."""
+        for reconnect in False, True:
+            with suppress(LinkError):
+                if reconnect:
+                    self._line = self._open()
+                with closing(self._line):
+                    self.step(0, 0)
+                    return True
+        return False
 
     def _open(self) -> serial.Serial:
         try:
@@ -135,12 +144,12 @@ class Khepera:
             line += byte
         return line.decode("latin-1") + "..." if line else None
 
-    def _drain(self) -> None:
+    def _drain(self, quiet: float) -> None:
         until = time.monotonic() + LONGEST_DRAIN
-        time.sleep(QUIET)
+        time.sleep(quiet)
         while self._line.in_waiting and time.monotonic() < until:
             self._line.reset_input_buffer()
-            time.sleep(QUIET)
+            time.sleep(quiet)
 
 
 def drive_real(

@@ -18,7 +18,7 @@ from kheplab.formats.json_networks import write_model, write_network
 from kheplab.formats.network_file import listing, parse_network, write_network_file
 from kheplab.formats.pattern_csv import write_situations
 from kheplab.formats.red_neuronal import check_red_neuronal, parse_red_neuronal, write_red_neuronal
-from kheplab.formats.robot_file import parse_robot, robot_text, write_robot
+from kheplab.formats.robot_file import read_robot, robot_text, write_robot
 from kheplab.formats.tlearn.cf import Configuration
 from kheplab.formats.tlearn.cf_writer import write_cf
 from kheplab.formats.tlearn.code_files import write_codes
@@ -109,11 +109,13 @@ def read_world(path: PathLike) -> World:
 
 
 def read_controller(path: PathLike) -> NetworkController:
+    if as_path(path).suffix.lower() == ".robot":
+        return read_robot(path)
     text = read_text(path)
     if as_path(path).suffix.lower() == ".json" or text.lstrip().startswith("{"):
         return parse_controller_json(text, path)
-    parsers = {".robot": parse_robot, ".network": parse_network}
-    return parsers.get(as_path(path).suffix.lower(), parse_red_neuronal)(text, path)
+    parse = parse_network if as_path(path).suffix.lower() == ".network" else parse_red_neuronal
+    return parse(text, path)
 
 
 def _writer(thing: object, path: PathLike) -> Writer:

@@ -31,8 +31,7 @@ def as_path(path: PathLike) -> Path:
     return Path(os.path.expanduser(path))  # noqa: PTH111 (Path's own fails on a name like ~draft)
 
 
-def read_text(path: PathLike) -> str:
-    """The file's text, with every line ending in "\\n"."""
+def read_bytes(path: PathLike) -> bytes:
     try:
         with as_path(path).open("rb") as file:
             data = file.read(MOST_BYTES + 1)
@@ -42,6 +41,12 @@ def read_text(path: PathLike) -> str:
         raise file_error(path, _("cannot be read: {why}.", why=problem.strerror)) from None
     if len(data) > MOST_BYTES:
         raise file_error(path, _("the file is over the limit of {n} MB.", n=MOST_BYTES // 10**6))
+    return data
+
+
+def read_text(path: PathLike) -> str:
+    """The file's text, with every line ending in "\\n"."""
+    data = read_bytes(path)
     readings = charset_normalizer.from_bytes(data, cp_isolation=ENCODINGS, threshold=math.inf)
     text = min(readings, key=lambda reading: ENCODINGS.index(reading.encoding), default=None)
     if text is None or "\0" in str(text):

@@ -74,8 +74,8 @@ def _controller_fields(controller: NetworkController) -> dict[str, Any]:
     }
     if controller.body != Body():
         fields["body"] = asdict(controller.body)
-    if controller.first_activity is not None:
-        fields["activity"] = controller.first_activity.tolist()
+    if (memory := controller.memory) is not None:
+        fields["activity"] = memory.tolist()
     return fields | {"network": network_fields(controller.network)}
 
 

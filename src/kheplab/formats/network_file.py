@@ -99,6 +99,8 @@ def parse_network(text: str, path: PathLike) -> NetworkController:
             if not (content := content.partition("#")[0].strip()):
                 continue
             if sizes is None:  # a title may stand above the counts
+                if NEURON.fullmatch(content) and "(" in content:
+                    break
                 if counts := COUNTS.fullmatch(content):
                     sizes = Sizes.checked([*map(float, counts.groups())])
                     neurons = {label: neuron for neuron, label in enumerate(sizes.labels())}

@@ -1,5 +1,6 @@
 """Khepera Simulator's `.robot` file: a pose, two motors, eight sensors, then perhaps a network."""
 
+import codecs
 import re
 import warnings
 from collections.abc import Sequence
@@ -11,7 +12,16 @@ from kheplab.checks import number, whole_number
 from kheplab.control.controller import NetworkController
 from kheplab.control.rule import rule
 from kheplab.errors import InputError, Notice
-from kheplab.formats.files import DECIMAL, PathLike, blaming, decimal, file_error, write_text
+from kheplab.formats.files import (
+    DECIMAL,
+    PathLike,
+    blaming,
+    decimal,
+    file_error,
+    read_bytes,
+    read_text,
+    write_text,
+)
 from kheplab.formats.network_file import Sizes, Synapse, controller_of, parts_of
 from kheplab.i18n import _
 from kheplab.network.topology import MOST_LINKS
@@ -26,13 +36,20 @@ PLASTIC = WEIGHTS.index(0)
 BODY_LINES = 3 + SENSORS
 START_UP_POSE, START_UP_STATE = Pose(500, 500, np.pi / 2), 20
 
+LINE = re.compile(r"[^\r\n]*+(?:\r\n?|\n|\Z)")
+BLANKS = " \t\r\n\x1a"
+
 Line = tuple[int, str]
 
 
-def parse_robot(text: str, path: PathLike) -> NetworkController:
+def read_robot(path: PathLike) -> NetworkController:
     """With no network of its own, it drives by `rule`, as it did in Khepera Simulator."""
+    # Another controller's data may be any bytes at all, and Latin-1 keeps them as they are.
+    data = read_bytes(path).removeprefix(codecs.BOM_UTF8)
+    in_utf_16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    raw_lines = LINE.findall(read_text(path) if in_utf_16 else data.decode("latin-1"))
     filled = (
-        (n, line.strip()) for n, line in enumerate(text.split("\n"), 1) if line.strip(" \t,;")
+        (n, line.strip(BLANKS)) for n, line in enumerate(raw_lines, 1) if line.strip(BLANKS + ",;")
     )
     lines = [*dropwhile(lambda line: not re.match(r"[-+.\d]", line[1]), filled)]  # past a title
     if len(lines) < BODY_LINES:
@@ -42,18 +59,13 @@ def parse_robot(text: str, path: PathLike) -> NetworkController:
             b=len(lines),
         )
         raise file_error(path, message)
-    x, y, heading, *_rest = _numbers(lines[0], 5, path)
+    x, y, heading = _numbers(lines[0], 5, path, used=3)
     right, left = (_numbers(line, 4, path)[3] for line in lines[1:3])
     mounts = tuple(Mount(*_numbers(line, 4, path)[:3]) for line in lines[3:BODY_LINES])
     tail = lines[BODY_LINES:]
-    has_network = (
-        len(tail) > 1
-        and all(map(str.isdecimal, counts := _fields(tail[0][1])))
-        and len(counts) == 4
-    )
-    has_network = has_network and len(_fields(tail[1][1])) == 4
+    has_network = _is_network(tail)
     with blaming(path):
-        foreign = "" if has_network else "\n".join(text for _line, text in tail)
+        foreign = "".join(raw_lines[lines[BODY_LINES - 1][0] :]) if tail and not has_network else ""
         body = Body(mounts, Pose(x, y, heading), (round(left), round(right)), foreign)
         if has_network:
             return _network(tail, body, path)
@@ -68,7 +80,7 @@ def parse_robot(text: str, path: PathLike) -> NetworkController:
 
 def write_robot(controller: NetworkController, path: PathLike) -> None:
     with blaming(path):
-        write_text(path, robot_text(controller))
+        write_text(path, robot_text(controller), "latin-1")
 
 
 def robot_text(controller: NetworkController) -> str:
@@ -84,10 +96,22 @@ def robot_text(controller: NetworkController) -> str:
         getattr(controller, part) == getattr(default, part)
         for part in ("network", "wheels", "scaling")
     ):
-        lines += body.tail.splitlines()
-    else:
-        lines += _network_lines(controller)
-    return "\n".join(lines) + "\n"
+        return "\n".join([*lines, body.tail])
+    return "\n".join([*lines, *_network_lines(controller), ""])
+
+
+def _is_network(tail: Sequence[Line]) -> bool:
+    """Four counts and then a neuron; so a network that was cut short is still known for one."""
+    if len(tail) < 2:
+        return False
+    counts, neuron = (_fields(text) for _line, text in tail[:2])
+    if (
+        len(counts) != 4
+        or len(neuron) != 4
+        or not all(re.fullmatch(r"-?[0-9]{1,10}", x) for x in (*counts, neuron[0], *neuron[2:]))
+    ):
+        return False
+    return "." in neuron[1] or len(tail) > sum(map(int, counts))
 
 
 def _network(lines: Sequence[Line], body: Body, path: PathLike) -> NetworkController:
@@ -163,9 +187,9 @@ def _fields(text: str) -> list[str]:
     ]
 
 
-def _numbers(line: Line, count: int, path: PathLike) -> list[float]:
+def _numbers(line: Line, count: int, path: PathLike, used: int | None = None) -> list[float]:
     fields = _fields(line[1])
     with blaming(path, line[0]):
-        if len(fields) != count or not all(map(DECIMAL.fullmatch, fields)):
+        if len(fields) != count or not all(map(DECIMAL.fullmatch, fields[:used])):
             raise InputError(_("this line must be {n} numbers with commas between them.", n=count))
-        return [number(field, decimal(field, field), -1e30, 1e30) for field in fields]
+        return [number(field, decimal(field, field), -1e30, 1e30) for field in fields[:used]]

@@ -4,7 +4,7 @@ import importlib.util
 import inspect
 import re
 import sys
-from typing import Any
+from typing import Any, cast
 
 from kheplab.checks import suggestion
 from kheplab.control.controller import Controller
@@ -38,12 +38,16 @@ def load_user_controller(path_name: str, name: str | None) -> Controller:
         raise file_error(
             path_name, f"{message} {suggestion(name, own, list_all=bool(own))}".strip()
         )
+    if inspect.isclass(found) and not _takes(found):
+        raise file_error(path_name, _("{name}() must need no arguments.", name=name))
     controller: Any = found() if inspect.isclass(found) else found
-    if not callable(controller):
-        if not callable(getattr(controller, "step", None)):
+    step: Any = controller if callable(controller) else getattr(controller, "step", None)
+    if not (callable(step) and _takes(step, "readings")):
+        if inspect.isclass(found):
             raise file_error(path_name, _("{name} needs a method step(self, readings).", name=name))
-        controller = _Stepping(controller)
-    return controller  # type: ignore[no-any-return]
+        message = _("{name} must take one argument, which has .proximity and .light.", name=name)
+        raise file_error(path_name, message)
+    return cast(Controller, controller if callable(controller) else _Stepping(controller))
 
 
 def use_hook(controller: Controller, name: str, argument: object) -> object:
@@ -51,6 +55,16 @@ def use_hook(controller: Controller, name: str, argument: object) -> object:
     if not callable(hook := getattr(controller, name, None)):
         raise InputError(_("This controller has no method {name}.", name=name))
     return hook(argument)
+
+
+def _takes(function: Any, *arguments: object) -> bool:
+    try:
+        inspect.signature(function).bind(*arguments)
+    except TypeError:
+        return False
+    except ValueError:  # compiled code may not say
+        pass
+    return True
 
 
 class _Stepping:

@@ -17,7 +17,15 @@ from kheplab.robot.arena import Arena
 from kheplab.robot.batch import Batch, Trial, luck_of_runs, new_logbook, new_state
 from kheplab.robot.body import MOUNTS, RADIUS, Readings
 from kheplab.robot.motion import Logbook, move, whole_speed
-from kheplab.robot.neighbours import NOBODY, SIGHT, Neighbours, find_neighbours, see_neighbours
+from kheplab.robot.neighbours import (
+    LONGEST_STEP,
+    NOBODY,
+    SIGHT,
+    STEPS_PER_SEARCH,
+    Neighbours,
+    find_neighbours,
+    see_neighbours,
+)
 from kheplab.robot.sensing import read_sensors
 from kheplab.robot.state import BATCH, State
 from kheplab.robot.world import World
@@ -156,13 +164,14 @@ def _neighbours(world: World, poses: NDArray[np.float64], states: State) -> Neig
     farthest_sensor = max(
         RADIUS, float(np.hypot(states["mount_forward"], states["mount_left"]).max())
     )
-    reach = farthest_sensor + SIGHT + RADIUS + ROUNDING
+    reach = farthest_sensor + SIGHT + RADIUS + ROUNDING + 2 * LONGEST_STEP * (STEPS_PER_SEARCH - 1)
     room = min(len(poses), int((reach / RADIUS + 1) ** 2))  # by area, as discs do not overlap
     squares = 3 + int(world.height / reach), 3 + int(world.width / reach)
     return Neighbours(
         poses[:, 0].copy(),
         poses[:, 1].copy(),
         reach,
+        steps=np.zeros(1, np.int64),
         lists=np.zeros((len(poses), room), np.uint32),
         counts=np.zeros(len(poses), np.int64),
         last_in_square=np.full(squares, NOBODY, np.int32),

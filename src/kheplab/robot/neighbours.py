@@ -17,6 +17,8 @@ from kheplab.simd import Vector, bits, convert, load, store
 
 SIGHT = 50  # mm from a sensor to another robot's rim
 NOBODY = -1
+STEPS_PER_SEARCH = 4
+LONGEST_STEP = 5.5  # mm, with noise
 
 
 class Neighbours(NamedTuple):
@@ -24,7 +26,8 @@ class Neighbours(NamedTuple):
 
     x: NDArray[np.float64]
     y: NDArray[np.float64]
-    reach: float  # mm between centres
+    reach: float  # mm between centres, with room for the steps until the next search
+    steps: NDArray[np.int64]  # one number
     lists: NDArray[np.uint32]  # (robots, room)
     counts: NDArray[np.int64]
     last_in_square: NDArray[np.int32]  # [row, column], with a border of empty squares
@@ -34,6 +37,9 @@ class Neighbours(NamedTuple):
 @helper
 def find_neighbours(crowd: Neighbours) -> None:
     """Each robot meets those already in the nine squares around it, and then joins its own."""
+    crowd.steps[0] += 1
+    if crowd.steps[0] % STEPS_PER_SEARCH != 1:
+        return
     for robot in range(len(crowd.x)):
         crowd.counts[robot] = 0
         row, column = _square(crowd, robot)
@@ -80,8 +86,11 @@ def see_neighbours(robots: Record, arena: Arena, crowd: Neighbours) -> None:
         best: Vector = 0
         for other in crowd.lists[robot, : crowd.counts[robot]]:
             dx, dy = np.trunc(crowd.x[other]) - x, np.trunc(crowd.y[other]) - y
-            distance = np.sqrt(dx * dx + dy * dy)
-            gap, facing = np.maximum(distance - RADIUS, 0), (dx * cos - dy * sin) / distance
+            square, ahead = dx * dx + dy * dy, dx * cos - dy * sin
+            if not bits((square < (RADIUS + SIGHT) ** 2) & (ahead > 0)):
+                continue
+            distance = np.sqrt(square)
+            gap, facing = np.maximum(distance - RADIUS, 0), ahead / distance
             offer = np.trunc(facing * (SIGHT - gap) * (TOUCHING - reading) / SIGHT)
             offer = np.where((facing > 0.5) & (gap < SIGHT), offer, 0)
             if bits(offer > 0):

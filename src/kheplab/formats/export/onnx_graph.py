@@ -8,7 +8,7 @@ import numpy as np
 from kheplab.control.controller import NetworkController
 from kheplab.control.wheels import HALF, OPPOSED, TWO_LEVEL
 from kheplab.extras import require
-from kheplab.formats.export.tables import tables_of
+from kheplab.formats.export.tables import check_float32_will_do, tables_of
 from kheplab.formats.files import PathLike, blaming, file_error, replacing
 from kheplab.i18n import _
 from kheplab.network.codes import check_table_size
@@ -29,6 +29,7 @@ def write_onnx(thing: Model | NetworkController, path: PathLike) -> None:
         )
         raise file_error(path, message)
     graph, tables = _Graph(onnx), tables_of(thing)
+    check_float32_will_do(tables, path)
     takes, gives = {"inputs": tables["inputs"]}, {"outputs": tables["outputs"]}
     given = "inputs"
     if isinstance(thing, NetworkController):
@@ -38,7 +39,7 @@ def write_onnx(thing: Model | NetworkController, path: PathLike) -> None:
         "Add", graph.add("Mul", given, tables["input_gains"]), tables["input_offsets"]
     )
     with blaming(path):
-        outputs = _forward(graph, thing.network, inputs, tables["net_limit"])
+        outputs = _forward(graph, thing.network, inputs, tables)
     graph.add(
         "Add",
         graph.add("Mul", outputs, tables["output_gains"]),
@@ -86,9 +87,13 @@ class _Graph:
         return self.add("Gather", table, self.constant(chosen, np.int64), axis=1)
 
 
-def _forward(graph: _Graph, network: Network, inputs: str, net_limit: float) -> str:
+def _forward(graph: _Graph, network: Network, inputs: str, tables: dict[str, Any]) -> str:
     topology = network.topology
-    units = graph.add("Pad", inputs, graph.constant([0, 1, 0, 0], np.int64), 1)  # the bias in front
+    # The bias goes in front, and any inputs that no sensor feeds go behind. All are constants.
+    constants = np.array(tables["start"][: topology.first_node])
+    constants[1 : 1 + tables["inputs"]] = 0
+    room = graph.constant([0, 1, 0, topology.inputs - tables["inputs"]], np.int64)
+    units = graph.add("Add", graph.add("Pad", inputs, room), constants)
     firsts = first_nodes_of_tiles(topology, topology.nodes, np.zeros(0, np.int64))
     for first, end in pairwise([*(firsts + topology.first_node), topology.units]):
         links = (first <= topology.receivers) & (topology.receivers < end)
@@ -101,7 +106,9 @@ def _forward(graph: _Graph, network: Network, inputs: str, net_limit: float) -> 
         )
         np.add.at(matrix, places, network.weights[links])
         net = graph.add("MatMul", graph.columns(units, senders), matrix)
-        activity = _activate(graph, topology.functions[first - topology.first_node], net, net_limit)
+        activity = _activate(
+            graph, topology.functions[first - topology.first_node], net, tables["net_limit"]
+        )
         units = graph.add("Concat", units, activity, axis=1)
     return graph.columns(units, topology.outputs)
 

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from kheplab.control.controller import NetworkController
-from kheplab.formats.export.tables import tables_of
+from kheplab.formats.export.tables import check_float32_will_do, tables_of
 from kheplab.formats.files import PathLike, as_path, write_text
 from kheplab.network.model import Model
 
@@ -26,7 +26,10 @@ def write_source(thing: Model | NetworkController, path: PathLike) -> None:
     literal, filler = {".c": (_in_c, ["0"]), ".py": (ascii, []), ".js": (_in_javascript, [])}[
         suffix
     ]
-    texts = {name: _text(value, literal, filler) for name, value in tables_of(thing).items()}
+    tables = tables_of(thing)
+    if suffix == ".c":
+        check_float32_will_do(tables, path)
+    texts = {name: _text(value, literal, filler) for name, value in tables.items()}
     write_text(path, Template(template).substitute(texts))
 
 

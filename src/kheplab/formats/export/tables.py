@@ -5,12 +5,27 @@ from typing import Any
 import numpy as np
 
 from kheplab.control.controller import NetworkController
+from kheplab.formats.files import PathLike, file_error
+from kheplab.i18n import _
 from kheplab.network.activation import FUNCTIONS, NET_LIMIT, TLEARN_NET_LIMIT
 from kheplab.network.model import Model
 from kheplab.robot.body import SENSOR_NAMES
 from kheplab.robot.motion import whole_speed
 
+LARGEST_OFFSET = 10_000  # standard deviations
 OUTPUT_NAMES = ("left", "right", "left back", "right back")
+
+
+def check_float32_will_do(tables: dict[str, Any], path: PathLike) -> None:
+    """float32 has seven digits, too few for a column such as 1700000000 to 1700000099."""
+    for name, offset in zip(tables["input_names"], tables["input_offsets"], strict=True):
+        if abs(offset) > LARGEST_OFFSET:
+            message = _(
+                "{name} varies too little for its size to be held in 32 bits. Subtract a constant "
+                "from it and train again, or export to .py or .js.",
+                name=name,
+            )
+            raise file_error(path, message)
 
 
 def tables_of(thing: Model | NetworkController) -> dict[str, Any]:
@@ -38,7 +53,7 @@ def tables_of(thing: Model | NetworkController) -> dict[str, Any]:
         names[1 : 1 + len(input_gains)] = SENSOR_NAMES[: len(input_gains)]
         for output, name in zip(topology.outputs, OUTPUT_NAMES, strict=False):
             names[output] = name
-        start[1:] = 0 if thing.first_activity is None else thing.first_activity
+        start[1:] = 0 if (memory := thing.memory) is None else memory
         kind, gain, centre = thing.wheels.rule()
         wheels = {"wheel_kind": kind, "wheel_gain": gain, "wheel_centre": centre}
         wheels["right_speed"] = int(whole_speed(thing.body.speeds[1]))
