@@ -1,6 +1,7 @@
 from .control.controller import NetworkController as NetworkController
 from .control.emulator import Emulator as Emulator
 from .control.evaluation import evaluate as evaluate
+from .control.incidents import incidents as incidents
 from .control.real_robot import Khepera as Khepera
 from .control.real_robot import drive_real as drive_real
 from .control.run import Run as Run
@@ -8,6 +9,7 @@ from .control.run import drive as drive
 from .control.scaling import InputScaling as InputScaling
 from .control.scores import Scores as Scores
 from .control.situations import Situations as Situations
+from .control.together import LiveRun as LiveRun
 from .control.together import drive_together as drive_together
 from .control.wheels import Opposed as Opposed
 from .control.wheels import Proportional as Proportional
@@ -26,6 +28,7 @@ from .formats.json_networks import load_model as load_model
 from .formats.json_networks import load_network as load_network
 from .formats.pattern_csv import load_situations as load_situations
 from .formats.table_csv import load_table as load_table
+from .formats.tlearn.cf import read_cf as read_cf
 from .formats.tlearn.code_files import load_codes as load_codes
 from .formats.tlearn.code_files import load_translation as load_translation
 from .formats.tlearn.lists import units as units
@@ -60,6 +63,8 @@ from .network.topology import Topology as Topology
 from .network.training import train as train
 from .network.training import train_many as train_many
 from .network.wiring import Wiring as Wiring
+from .network.workings import backprop_step as backprop_step
+from .network.workings import look_inside as look_inside
 from .plots.activity import activations_figure as activations_figure
 from .plots.activity import cluster_figure as cluster_figure
 from .plots.activity import components_figure as components_figure

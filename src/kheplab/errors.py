@@ -14,6 +14,9 @@ class InputError(KheplabError, ValueError):
 class FileError(InputError):
     """A file that cannot be read or written. The message starts with its name and line."""
 
+    path: Any = None
+    line: int | None = None
+
 
 class DivergedError(KheplabError, ArithmeticError):
     """Training blew up. `partial` holds the last sound result, in the form the call returns."""

@@ -4,20 +4,27 @@ import gettext
 import io
 import locale
 import os
+from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
 
 CATALOGUES = Path(__file__).parent / "locale"
 LANGUAGE_VARIABLES = ("KHEPLAB_LANG", "LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG")
 WINDOWS_LANGUAGES = {"spanish": "es"}
+LANGUAGES = {"en": "English", "es": "Español"}
+
+# Overrides the system's language for one task, as each browser of the workbench has its own.
+chosen_language: ContextVar[str | None] = ContextVar("language", default=None)
 
 
 def _(message: str, /, **values: object) -> str:
     """Translate `message`, then fill its `{placeholders}`."""
-    return _translations(_language()).gettext(message).format(**values)
+    return _translations(language()).gettext(message).format(**values)
 
 
-def _language() -> str:
+def language() -> str:
+    if chosen := chosen_language.get():
+        return chosen
     settings = filter(None, map(os.environ.get, LANGUAGE_VARIABLES))
     name = next(settings, None) or locale.getlocale()[0] or "en"
     name = name.lower().partition("_")[0]

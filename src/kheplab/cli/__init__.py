@@ -13,6 +13,7 @@ from kheplab.cli import (
     projects,
     teaching,
     training,
+    workbench,
     worlds,
 )
 from kheplab.console import reporting_errors
@@ -26,6 +27,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command(help=_("Teach a network to avoid obstacles and film it driving."))(teaching.demo)
+app.command(help=_("Open the workbench: both laboratories in the browser."))(workbench.ui)
 app.command(help=_("Train a controller on a table of situations."))(teaching.teach)
 app.command(
     help=_("Show what a controller does for eight proximity readings."),

@@ -19,8 +19,9 @@ from kheplab.jit import bind
 from kheplab.network.network import Network
 from kheplab.network.plan import Layout, layout_of
 from kheplab.network.rows import by_lane
+from kheplab.network.workings import Workings
 from kheplab.robot.batch import new_state
-from kheplab.robot.body import SENSORS, Body, Readings
+from kheplab.robot.body import SENSOR_NAMES, SENSORS, Body, Readings
 from kheplab.robot.motion import whole_speed
 
 STANDARD_BODY = Body()
@@ -120,6 +121,28 @@ class NetworkController:
         """The network's outputs at the last call."""
         brains = self._reflex.brains
         return brains.activity[brains.plan.output_rows]
+
+    @property
+    def workings(self) -> Workings:
+        """The sums of the last call."""
+        return Workings.from_rows(self.network, self._layout(1), self._reflex.brains.activity)
+
+    def unit_names(self) -> list[str]:
+        topology = self._network.topology
+        inputs = [
+            *SENSOR_NAMES,
+            *map(topology.name, range(1 + len(SENSOR_NAMES), topology.first_node)),
+        ]
+        names = [
+            _("bias"),
+            *inputs[: topology.inputs],
+            *(f"h{n + 1}" for n in range(topology.nodes)),
+        ]
+        for number, unit in enumerate(topology.outputs):
+            names[unit] = (
+                (_("left wheel"), _("right wheel"))[number] if number < 2 else f"o{number + 1}"
+            )
+        return names
 
     def with_weights(self, weights: ArrayLike) -> Self:
         twin = copy.copy(self)

@@ -1,6 +1,6 @@
 """`drive`: one run, with every step recorded."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any, NamedTuple, cast
@@ -105,7 +105,7 @@ def drive(
             yield amount
 
     def so_far(steps_asked: int) -> Run:
-        [ended] = runs_of(world, batch, [controller], brains, steps_asked)
+        ended = run_of(world, batch, 0, controller, brains, steps_asked)
         log = WeightLog(np.array([*samples]), np.array([*samples.values()])) if samples else None
         return replace(ended, weight_log=log)
 
@@ -133,16 +133,15 @@ def traced_steps(steps: int, robots: int, trace: bool) -> int:
     return whole_number(name, steps if trace else 0, 0, MOST_TRACED_STEPS // robots)
 
 
-def runs_of(
-    world: World, batch: Batch, controllers: Sequence[Controller], brains: Brains | None, steps: int
-) -> Iterator[Run]:
-    """What has come of each robot of a batch."""
-    tally, robots = batch.tally(), batch.robots
-    for lane, controller in enumerate(controllers):
-        scores = Scores.from_tally(tally[lane : lane + 1], steps)
-        trace = batch.logbook.trace[lane, : tally["steps"][lane]]
-        speeds = robots["left"][lane], robots["right"][lane]
-        yield Run(world, trace, scores, partial(_after, controller, brains, lane, scores, speeds))
+def run_of(
+    world: World, batch: Batch, lane: int, controller: Controller, brains: Brains | None, steps: int
+) -> Run:
+    """What has come of one robot of a batch."""
+    scores = Scores.from_tally(batch.tally(slice(lane, lane + 1)), steps)
+    speeds = batch.robots["left"][lane], batch.robots["right"][lane]
+    return Run(
+        world, batch.trace(lane), scores, partial(_after, controller, brains, lane, scores, speeds)
+    )
 
 
 def _after(

@@ -1,18 +1,19 @@
-"""`drive_together`: several robots in one world, each with its own controller."""
+"""Several robots in one world, each with its own controller: in one go, or bit by bit."""
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from contextlib import ExitStack
-from itertools import chain, repeat
+from itertools import chain
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from kheplab import defaults
 from kheplab.checks import finite_array, whole_number
 from kheplab.control.controller import Controller, NetworkController, body_of
 from kheplab.control.driving import ask, check_controller, is_compiled, running
 from kheplab.control.rollout import Brains, roll_out_together, think_together
-from kheplab.control.run import Run, runs_of, traced_steps
+from kheplab.control.run import Run, run_of, traced_steps
 from kheplab.errors import Interrupted
 from kheplab.i18n import _
 from kheplab.jit import Record, aligned_zeros, bind
@@ -24,6 +25,7 @@ from kheplab.robot.world import World
 from kheplab.work import Job, Progress, run_jobs
 
 COMPILED_AT_ONCE, STEPWISE_AT_ONCE = 100_000, 5_000  # robot steps
+KEPT_STEPS = 10_000
 
 
 def drive_together(
@@ -43,41 +45,119 @@ def drive_together(
     One `NetworkController` may be listed many times: each robot gets its own copy. `Interrupted`
     carries the runs so far as `partial`.
     """
-    controllers = list(controllers)
-    count = whole_number(_("the number of robots"), len(controllers), 1, MOST_ROBOTS)
-    steps, kinds = whole_number("steps", steps, 1), _kinds(controllers)
-    squads = [kind[n : n + BATCH] for kind in kinds for n in range(0, len(kind), BATCH)]
-    teams = [[controllers[member] for member in members] for members in squads]
-    crowd = Crowd(
-        world,
-        count if poses is None else finite_array("poses", poses, (count, 3), np.float64),
-        seed=seed,
-        noise=noise,
-        contact=contact,
-        traced_steps=traced_steps(steps, count, trace),
-        squads=[(members, body_of(controllers[members[0]]).mounts) for members in squads],
-    )
-    minds, first = [], 0
-    for kind in kinds:
-        batches = slice(first, first := first + -(-len(kind) // BATCH))
-        minds.append(_Minds(teams[batches], crowd.scene.states[batches], trace))
-
-    def so_far(steps_asked: int) -> list[Run]:
-        brains = [one for mind in minds for one in mind.by_batch()]
-        runs = chain.from_iterable(
-            map(runs_of, repeat(world), crowd.batches, teams, brains, repeat(steps_asked))
-        )
-        placed = dict(zip(chain.from_iterable(squads), runs, strict=True))
-        return [placed[robot] for robot in range(count)]
-
+    controllers, steps = list(controllers), whole_number("steps", steps, 1)
+    options: dict[str, Any] = {"seed": seed, "poses": poses, "noise": noise, "contact": contact}
+    live = LiveRun(controllers, world, **options, kept_steps=steps if trace else 0)
     try:
         with ExitStack() as hooks:
             for controller in {id(one): one for one in controllers}.values():
                 hooks.enter_context(running(controller))
-            run_jobs([_driving(crowd, minds, steps)], steps, 1, progress)
+            run_jobs([live.driving(steps)], steps, 1, progress)
     except KeyboardInterrupt:
-        raise Interrupted(so_far(max(int(crowd.scene.states["steps"].max()), 1))) from None
-    return so_far(steps)
+        raise Interrupted([*map(live.run, range(len(controllers)))]) from None
+    return [live.run(robot, steps) for robot in range(len(controllers))]
+
+
+class LiveRun:
+    """`drive_together` with no set end: advance it, look, and go on. It calls no hooks.
+
+    Only the last `kept_steps` are recorded.
+    """
+
+    def __init__(
+        self,
+        controllers: Iterable[Controller],
+        world: World,
+        *,
+        seed: int | None = None,
+        poses: ArrayLike | None = None,
+        noise: bool = True,
+        contact: str = "slide",
+        kept_steps: int = KEPT_STEPS,
+    ) -> None:
+        self.world, self._controllers = world, list(controllers)
+        count = whole_number(_("the number of robots"), len(self._controllers), 1, MOST_ROBOTS)
+        kinds = _kinds(self._controllers)
+        squads = [kind[n : n + BATCH] for kind in kinds for n in range(0, len(kind), BATCH)]
+        teams = [[self._controllers[member] for member in members] for members in squads]
+        self._crowd = Crowd(
+            world,
+            count if poses is None else finite_array("poses", poses, (count, 3), np.float64),
+            seed=seed,
+            noise=noise,
+            contact=contact,
+            traced_steps=traced_steps(kept_steps, count, True),
+            squads=[
+                (members, body_of(team[0]).mounts)
+                for members, team in zip(squads, teams, strict=True)
+            ],
+        )
+        self._minds, first = [], 0
+        for kind in kinds:
+            batches = slice(first, first := first + -(-len(kind) // BATCH))
+            states = self._crowd.scene.states[batches]
+            self._minds.append(_Minds(teams[batches], states, kept_steps > 0))
+        self._brains = [*chain.from_iterable(mind.by_batch() for mind in self._minds)]
+        self._places = {
+            member: (number, lane)
+            for number, members in enumerate(squads)
+            for lane, member in enumerate(members)
+        }
+
+    @property
+    def steps(self) -> int:
+        return int(self._crowd.scene.states["steps"].max())
+
+    @property
+    def poses(self) -> NDArray[np.float64]:
+        return self._crowd.poses
+
+    @property
+    def readings(self) -> Readings:
+        """What the robots will read in their next step; each of shape (robots, 8)."""
+        return self._crowd.peek()
+
+    def advance(self, steps: int = 1) -> None:
+        for _amount in self.driving(whole_number("steps", steps, 0)):
+            pass
+
+    def trace(self, robot: int = 0, most: int | None = None) -> NDArray[np.void]:
+        """A robot's last steps, as in a `Run`. It is valid until the next `advance`."""
+        batch, lane = self._place(robot)
+        return self._crowd.batches[batch].trace(lane, most)
+
+    def run(self, robot: int = 0, steps_asked: int | None = None) -> Run:
+        """A robot's run so far. Its trace and its controller are valid until the next `advance`."""
+        batch, lane = self._place(robot)
+        parts = self._crowd.batches[batch], lane, self._controllers[robot], self._brains[batch]
+        return run_of(self.world, *parts, steps_asked or max(self.steps, 1))
+
+    def driving(self, steps: int) -> Job:
+        """Networks of one kind run in one compiled loop. A mixture is stepped from Python."""
+        crowd, minds = self._crowd, self._minds
+        brains = minds[0].brains if len(minds) == 1 else None
+        thinkers = [] if brains else [mind.thinker() for mind in minds]
+
+        def take(count: int) -> int:
+            if brains:
+                return roll_out_together(crowd.scene, brains, count)
+            for _step in range(count):
+                crowd.read_sensors()
+                for think in thinkers:
+                    think()
+                if not crowd.move():
+                    return 0
+            return 1
+
+        at_once = 1 + (COMPILED_AT_ONCE if brains else STEPWISE_AT_ONCE) // len(crowd)
+        for done in range(0, steps, at_once):
+            if not take(min(at_once, steps - done)):
+                yield steps - done
+                return
+            yield min(at_once, steps - done)
+
+    def _place(self, robot: int) -> tuple[int, int]:
+        return self._places[whole_number("robot", robot, 0, len(self._places) - 1)]
 
 
 class _Minds:
@@ -106,30 +186,6 @@ class _Minds:
             return [None] * len(self._teams)
         pairs = zip(brains.weights, brains.activity, strict=True)
         return [brains._replace(weights=weights, activity=activity) for weights, activity in pairs]
-
-
-def _driving(crowd: Crowd, minds: Sequence[_Minds], steps: int) -> Job:
-    """Networks of one kind run in one compiled loop. Any mixture comes back to Python each step."""
-    brains = minds[0].brains if len(minds) == 1 else None
-    thinkers = [] if brains else [mind.thinker() for mind in minds]
-
-    def take(count: int) -> int:
-        if brains:
-            return roll_out_together(crowd.scene, brains, count)
-        for _step in range(count):
-            crowd.read_sensors()
-            for think in thinkers:
-                think()
-            if not crowd.move():
-                return 0
-        return 1
-
-    at_once = 1 + (COMPILED_AT_ONCE if brains else STEPWISE_AT_ONCE) // len(crowd)
-    for done in range(0, steps, at_once):
-        if not take(min(at_once, steps - done)):
-            yield steps - done
-            return
-        yield min(at_once, steps - done)
 
 
 def _kinds(controllers: Sequence[Controller]) -> list[list[int]]:

@@ -64,9 +64,13 @@ def decimal(name: str, text: str) -> float:
 
 
 def file_error(path: PathLike, message: str, line: int | None = None) -> FileError:
-    if line is None:
-        return FileError(f"{path}: {message}")
-    return FileError(_("{path}, line {line}: {message}", path=path, line=line, message=message))
+    error = FileError(
+        f"{path}: {message}"
+        if line is None
+        else _("{path}, line {line}: {message}", path=path, line=line, message=message)
+    )
+    error.path, error.line = path, line
+    return error
 
 
 @contextmanager
@@ -143,5 +147,9 @@ def replacing(path: PathLike) -> Iterator[BinaryIO]:
 
 
 def write_text(path: PathLike, text: str, encoding: str = "utf-8") -> None:
+    write_bytes(path, text.encode(encoding, errors="replace"))
+
+
+def write_bytes(path: PathLike, data: bytes) -> None:
     with replacing(path) as file:
-        file.write(text.encode(encoding, errors="replace"))
+        file.write(data)

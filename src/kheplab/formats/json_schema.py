@@ -4,6 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from kheplab import defaults
+
 VERSION = 1
 
 
@@ -154,9 +156,55 @@ class ControllerEntry(Entry):
     network: NetworkEntry
 
 
+class DeskEntry(Entry):
+    """What a desk of the workbench remembers, besides the files in its folder."""
+
+    guide: int = 0  # the tip that is shown; -1 for none
+    tab: str = ""
+
+
+class TeachingEntry(Entry):
+    seed: int = defaults.CLASSIC_SEED
+    hidden: int = defaults.HIDDEN
+    rate: float = defaults.RATE
+    momentum: float = defaults.MOMENTUM
+    tolerance: float = defaults.TOLERANCE
+    two_level: bool = False
+
+
+class RobotDeskEntry(DeskEntry):
+    world: str | None = "clutter"  # a built-in name; null for the desk's own file
+    driver: str = "classic"
+    poses: list[tuple[float, float, float]] = []
+    seed: int = Field(default=18, ge=0)  # a start in the middle, which soon leads to trouble
+    noise: bool = True
+    pace: int = Field(default=60, ge=0)  # steps a second; 0 is flat out
+    pauses_when_stuck: bool = True
+    teaching: TeachingEntry = Field(default_factory=TeachingEntry)  # for the next training
+    taught_with: TeachingEntry = Field(default_factory=TeachingEntry)
+
+
+class NetworkDeskEntry(DeskEntry):
+    sweeps: int = 20_000
+    seed: int = 1
+    bias_offset: float = 0
+    settings: dict[str, str | bool | int | float | None] = {}
+    validation: float = 0  # per cent of the patterns
+    resets: bool = True
+    slow_motion: bool = True
+    targets: list[str] = []  # columns of a table
+    classes: list[str] = []
+    ignore: list[str] = []
+    code: list[str] | None = None  # that led to the weights; shown, and never run
+    code_for: str = ""  # a hash of the project as it was then
+    pixels: str = Field(default="010110010010010", pattern="^[01]{15}$")
+
+
 FORMATS: dict[type[Entry], str] = {
     WorldEntry: "kheplab-world",
     NetworkEntry: "kheplab-network",
     ModelEntry: "kheplab-model",
     ControllerEntry: "kheplab-controller",
+    RobotDeskEntry: "kheplab-robot-desk",
+    NetworkDeskEntry: "kheplab-network-desk",
 }

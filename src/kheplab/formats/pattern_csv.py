@@ -29,11 +29,10 @@ def load_situations(path: PathLike) -> Situations:
     rows, labels = [], []
     for line, cells in sheet.rows(needed=1 + max(places)):
         with blaming(path, line):
-            rows.append([_value(name, cells[n]) for name, n in zip(names, places, strict=True)])
+            rows.append([cell_value(name, cells[n]) for name, n in zip(names, places, strict=True)])
         labels.append(unguarded(cells[label_places[0]]) if label_places else "")
     table = np.array(rows)
-    light = table[:, SENSORS:-2] if has_light else None
-    return Situations(table[:, :SENSORS], table[:, -2:], light=light, labels=labels)
+    return Situations.from_readings(table[:, :-2], table[:, -2:], labels)
 
 
 def write_situations(situations: Situations, path: PathLike) -> None:
@@ -42,7 +41,7 @@ def write_situations(situations: Situations, path: PathLike) -> None:
     write_sheet(path, ["label", *situations.sensor_names, *TARGETS], cells)
 
 
-def _value(name: str, text: str) -> float:
+def cell_value(name: str, text: str) -> float:
     value = decimal(name, text)
     if name in TARGETS:
         if 0 <= value <= 1:

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 from kheplab.errors import Notice
-from kheplab.formats.files import PathLike, file_error, read_text, write_text
+from kheplab.formats.files import DECIMAL, PathLike, file_error, read_text, write_text
 from kheplab.i18n import _
 
 SEPARATORS = ",;\t| "
@@ -66,6 +66,17 @@ class Sheet:
             yield line, cells + [""] * (width - len(cells))
         if not found:
             raise file_error(self.path, _("there are no patterns below the header."))
+
+    def rewrite(self, rows: Iterable[Sequence[str]]) -> None:
+        """Replace the rows in the file. Its title, header, comments and separator stay."""
+        above, body = self._lines[: self.header_line], self._lines[self.header_line :]
+        text = io.StringIO()
+        text.writelines(line + "\n" for line in (*above, *filter(_is_comment, body)))
+        csv.writer(text, delimiter=self.separator, lineterminator="\n").writerows(
+            [cell if DECIMAL.fullmatch(cell) else _guarded(unguarded(cell)) for cell in row]
+            for row in rows
+        )
+        write_text(self.path, text.getvalue())
 
     def _separators(self) -> list[str]:
         """The likeliest first: the one that cuts most lines into the same number of cells."""

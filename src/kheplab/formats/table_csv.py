@@ -64,6 +64,30 @@ def load_table(
     return columns.table(fields)
 
 
+def table_sheet(path: PathLike, needed: Sequence[str] = ()) -> Sheet:
+    """Its header is a row with one of the `needed` columns."""
+    wanted = {name.lower() for name in needed}
+    lack = _("there is no header row that names the columns.")
+    try:
+        return Sheet(path, lambda cells: bool(wanted.intersection(cells)), lack)
+    except FileError:  # then any row of names will do, to say what the columns are
+        return Sheet(path, lambda cells: not any(map(DECIMAL.fullmatch, cells)), lack)
+
+
+def with_header(text: str, targets: int) -> str:
+    """Rows that start with a number get a header: x1, x2, ..., and last y1, ... for the targets."""
+    first = text.strip().partition("\n")[0].strip()
+    separator = next((mark for mark in ("\t", ";", "|", ", ", " ") if mark in first), ",")[0]
+    cells = [cell.strip() for cell in first.split(separator) if cell.strip()]
+    if len(cells) < 2 or not DECIMAL.fullmatch(cells[0]):
+        return text
+    targets = min(targets, len(cells) - 1)
+    names = [f"x{n + 1}" for n in range(len(cells) - targets)] + [
+        f"y{n + 1}" for n in range(targets)
+    ]
+    return f"{separator.join(names)}\n{text}"
+
+
 def _listed(names: str | Iterable[str]) -> list[str]:
     return [names] if isinstance(names, str) else [*names]
 
@@ -71,13 +95,7 @@ def _listed(names: str | Iterable[str]) -> list[str]:
 class _Columns:
     def __init__(self, path: PathLike, needed: Sequence[str], classes: set[str]) -> None:
         self.classes = classes  # the columns that the user says are so, in lower case
-        wanted = {name.lower() for name in needed}
-        lack = _("there is no header row that names the columns.")
-        try:
-            self.sheet = Sheet(path, lambda cells: bool(wanted.intersection(cells)), lack)
-        except FileError:  # then any row of names will do, to say what the columns are
-            self.sheet = Sheet(path, lambda cells: not any(map(DECIMAL.fullmatch, cells)), lack)
-        self._path = path
+        self.sheet, self._path = table_sheet(path, needed), path
         self._lines, rows = zip(*self.sheet.rows(len(self.sheet.header)), strict=True)
         self._cells = list(zip(*rows, strict=False))
         self._numbers: dict[str, NDArray[np.float64]] = {}

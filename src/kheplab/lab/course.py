@@ -213,7 +213,7 @@ def _read_table(options: CourseOptions, earlier: Model | None) -> Material:
     if earlier and new_network(0).topology != earlier.network.topology:
         raise InputError(_("--hidden does not match the saved network; leave it out."))
     settings = {"order": "shuffled"}  # tables often come sorted by class
-    return Material(path, *table, new_network, _sweeps_for(table.patterns), settings)
+    return Material(path, *table, new_network, sweeps_for(table.patterns), settings)
 
 
 def _read_project(options: CourseOptions, earlier: Model | None) -> Material:
@@ -228,14 +228,14 @@ def _read_project(options: CourseOptions, earlier: Model | None) -> Material:
         raise file_error(member(root, ".teach"), _("there is no such file."))
     if earlier and earlier.network.topology != project.topology:
         raise file_error(member(root, ".cf"), _("the saved network is not this one."))
-    sweeps, settings = _sweeps_for(patterns), dict[str, Any]()
+    sweeps, settings = sweeps_for(patterns), dict[str, Any]()
     if root.parent == FOLDER:
         _about, sweeps, settings = examples()[root.name]
     fields = project_fields(root, patterns.widths[1])
     return Material(root, patterns, fields, project.network, sweeps, settings)
 
 
-def _sweeps_for(patterns: Patterns) -> int:
+def sweeps_for(patterns: Patterns) -> int:
     return max(FEWEST_SWEEPS, PASSES * len(patterns))
 
 

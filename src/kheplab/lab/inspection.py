@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
 from kheplab.checks import indices, one_of
+from kheplab.errors import InputError
 from kheplab.formats.by_name import save
 from kheplab.formats.files import PathLike, fresh_paths
 from kheplab.formats.sheets import write_sheet
@@ -138,6 +139,11 @@ class Inspection:
             )
         return figures
 
+    def figure(self, kind: str) -> Figure:
+        if kind not in (figures := self.figures()):
+            raise InputError(_("These patterns give nothing to draw here."))
+        return figures[kind]()
+
     def write(
         self,
         folder: PathLike,
@@ -159,12 +165,12 @@ class Inspection:
             if progress:
                 progress(done, len(figures))
         if "activity" in paths:
-            self._write_activity(paths["activity"])
+            self.write_activity(paths["activity"])
         for name, network in (networks or {}).items():
             save(network, paths[name])
         return paths
 
-    def _write_activity(self, path: Path) -> None:
+    def write_activity(self, path: Path) -> None:
         topology, projections = self.model.network.topology, self.components.projections
         header = ["label", *(f"node {topology.name(node)}" for node in self.nodes)]
         header += [f"component {number + 1}" for number in range(projections.shape[1])]

@@ -38,12 +38,10 @@ def reaction_of(controller: Controller, readings: Sequence[int]) -> Reaction:
         speeds = ask(controller, Readings(proximity, light)) or (0, 0)
     check_speeds(*speeds)
     left, right = (int(whole_speed(speed)) for speed in speeds)
-    return Reaction(
-        network.outputs.tolist() if network else [], left, right, _in_words(left, right)
-    )
+    return Reaction(network.outputs.tolist() if network else [], left, right, in_words(left, right))
 
 
-def _in_words(left: int, right: int) -> str:
+def in_words(left: int, right: int) -> str:
     if abs(left - right) > abs(left + right) / 4:
         return _("turn right") if left > right else _("turn left")
     if left == right == 0:

@@ -1,5 +1,6 @@
 """The classic recipe: show a small network some situations and reactions, then let it drive."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -71,6 +72,8 @@ def teach(
     momentum: float = defaults.MOMENTUM,
     tolerance: float = defaults.TOLERANCE,
     two_level: bool = False,
+    checkpoint: Callable[[Taught], object] | None = None,
+    checkpoint_every: int | None = None,
     progress: Progress | None = None,
 ) -> Taught:
     """Train until every situation is within `tolerance`, or for `sweeps` at the most.
@@ -99,6 +102,8 @@ def teach(
                 momentum=momentum,
                 tolerance=tolerance,
                 log_every=log_every,
+                checkpoint=(lambda so_far: checkpoint(taught(so_far))) if checkpoint else None,
+                checkpoint_every=checkpoint_every,
                 progress=progress,
             )
         )

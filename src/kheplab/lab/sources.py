@@ -106,7 +106,7 @@ class Subject:
 
     def lesioned(self, network: Network, folder: Path) -> dict[str, Model | TrainingResult]:
         """Its files in `folder` with these weights: a model, and for tlearn a .wts file too."""
-        training = replace(self.model.training, network=network, best=None, memory={})
+        training = self.model.training.with_network(network)
         data = source_name(self.data, folder / "lesioned.json") if self.data else None
         model = Model(training, self.model.fields, Source(data, None, self.model.source.resets))
         for_tlearn = self.path is not None and self.path.suffix.lower() == ".wts"

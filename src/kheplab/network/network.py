@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from kheplab.checks import finite_array, indices, instance, random_seed
+from kheplab.checks import finite_array, indices, instance, number, random_seed, whole_number
 from kheplab.errors import InputError
 from kheplab.frozen import Frozen
 from kheplab.i18n import _
@@ -55,6 +55,19 @@ class Network(Frozen):
 
     def with_weights(self, weights: ArrayLike) -> "Network":
         return Network(self.topology, weights)
+
+    def with_weight(self, sender: int, receiver: int, weight: float) -> "Network":
+        """With one link's weight changed, and those of the links that are in a group with it."""
+        topology, last = self.topology, self.topology.units - 1
+        ends = whole_number("sender", sender, 0, last), whole_number("receiver", receiver, 0, last)
+        chosen = (topology.senders == ends[0]) & (topology.receivers == ends[1])
+        if not chosen.any():
+            a, b = map(topology.name, ends)
+            raise InputError(_("There is no link from {a} to {b}.", a=a, b=b))
+        chosen |= np.isin(topology.groups, np.setdiff1d(topology.groups[chosen], 0))
+        return self.with_weights(
+            np.where(chosen, number("weight", weight, -1e30, 1e30), self.weights)
+        )
 
     def predict(self, inputs: ArrayLike) -> NDArray[np.float32]:
         """A row of outputs for each row of `inputs`; a single row may be given alone.

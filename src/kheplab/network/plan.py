@@ -60,10 +60,10 @@ class Layout:
         height = 1 if side_by_side else TILE
         self._lanes = (LANES,) if side_by_side else ()
         unfolded = topology.unfolded & unfold
-        passes_error = _passes_error(topology, unfold, forced)
+        passing = passes_error(topology, unfold, forced)
 
         # A row for each unit. A delayed link that blames the present step needs a tile to itself.
-        alone = topology.receivers[passes_error & topology.delayed & ~unfolded]
+        alone = topology.receivers[passing & topology.delayed & ~unfolded]
         tiles, tile_of, self.unit_rows = _tiles(topology, height, alone - topology.first_node)
         rows = int(tiles["row"][-1]) + height
         copy_rows = 2 * rows if topology.recurrent else rows
@@ -73,8 +73,8 @@ class Layout:
         # For each link, the row that it reads and the row that it blames.
         present_rows = self.unit_rows[topology.senders]
         self.sender_rows = present_rows + np.where(unfolded, copy_rows, rows * topology.delayed)
-        error_rows = np.where(passes_error, present_rows + copy_rows * unfolded, NO_ERROR)
-        tiles["errs"][tile_of[np.r_[topology.outputs, topology.senders[passes_error]]]] = True
+        error_rows = np.where(passing, present_rows + copy_rows * unfolded, NO_ERROR)
+        tiles["errs"][tile_of[np.r_[topology.outputs, topology.senders[passing]]]] = True
 
         # A row for each weight. A column is the weights from one sender into one tile.
         stride = 2 * copy_rows * (1 + int(topology.repeats.max(initial=0)))
@@ -191,7 +191,7 @@ def _constraints(topology: Topology, link_rows: NDArray[np.int64]) -> Constraint
     return Constraints(link_rows[members], group_bounds, limits)
 
 
-def _passes_error(topology: Topology, unfold: bool, forced: bool) -> NDArray[np.bool_]:
+def passes_error(topology: Topology, unfold: bool, forced: bool) -> NDArray[np.bool_]:
     """Which links pass error back to their senders."""
     passes: NDArray[np.bool_] = ~topology.delayed
     if unfold:

@@ -1,6 +1,6 @@
 """What training gives, and what it can go on from."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,6 +29,10 @@ class TrainingResult:
     validation_log: NDArray[np.float64] = field(default_factory=_no_log, repr=False)
     best: Network | None = field(default=None, repr=False)  # at the lowest of those
     memory: Memory = field(default_factory=dict, repr=False)
+
+    def with_network(self, network: Network) -> "TrainingResult":
+        """The same history with other weights, such as lesioned ones, and no momentum."""
+        return replace(self, network=network, best=None, memory={})
 
     @property
     def rms_log(self) -> NDArray[np.float64]:

@@ -48,7 +48,7 @@ class Sweeper:
             raise InputError(_("This network is too large for {n} copies.", n=settings.copies))
         self.layout, self._order = layout, order
         self.links = _links(layout, weights, settings)
-        self._nodes = _nodes(layout, settings)
+        self.nodes = _nodes(layout, settings)
         self._lesson = _lesson(topology, patterns, settings, log_every)
         blanks = settings.blank_inputs, settings.blank_targets
         steps = Steps(settings.ticks, settings.copies, *blanks, forced, topology.adapts)
@@ -59,7 +59,7 @@ class Sweeper:
         watched_rows = layout.shown_rows[np.asarray(watch, np.int64)]
         errors = layout.zeros(entries + 1, np.float64)
         self.logbook = Logbook(np.zeros(3, np.int64), errors, watched_rows)
-        exam_nodes = _nodes(layout, settings) if settings.tolerance else self._nodes
+        exam_nodes = _nodes(layout, settings) if settings.tolerance else self.nodes
         self.exam = Exam(exam_nodes, *layout.blocks(2, 1))
         self.watched = np.zeros((0, 0, 0), np.float32)  # of the last slice: (sweeps, steps, units)
 
@@ -75,8 +75,8 @@ class Sweeper:
             rows = np.add.outer(
                 layout.plan.copy_rows * np.arange(settings.copies), layout.unit_rows
             )
-            self._remembered["activity"] = self._nodes.activity, rows.ravel()
-            self._remembered["sent"] = self._nodes.sent, rows.ravel()
+            self._remembered["activity"] = self.nodes.activity, rows.ravel()
+            self._remembered["sent"] = self.nodes.sent, rows.ravel()
         if self._rtrl:
             values = self._rtrl.values
             now = np.arange(values.size).reshape(values.shape)[:, : topology.nodes]
@@ -95,7 +95,7 @@ class Sweeper:
             count = min(count, len(order))
         units = len(self.logbook.watched_rows)
         watched = np.zeros((count * self._steps, units), np.float32)
-        state = self.layout.plan, self.links, self._nodes, self._rtrl, self._special
+        state = self.layout.plan, self.links, self.nodes, self._rtrl, self._special
         reached = run_sweeps(*state, self._lesson, self.logbook, self.exam, count, order, watched)
         self.watched = watched.reshape(count, self._steps, units)[: self.done - before]
         return reached
@@ -109,7 +109,7 @@ class Sweeper:
     def restart(self) -> None:
         """Go back to the first pattern, at rest and with an empty log."""
         self.logbook.sweeps[:], self.logbook.errors[:] = 0, 0
-        for activity in self._nodes.activity, self._nodes.sent:
+        for activity in self.nodes.activity, self.nodes.sent:
             activity[:] = 0
             activity[:: self.layout.plan.copy_rows] = 1
 

@@ -63,21 +63,24 @@ def architecture_figure(network: Network | TrainingResult | Model) -> Figure:
     return figure
 
 
-def _single_units(topology: Topology) -> list[Box]:
-    roles = np.full(topology.units, "hidden", object)
-    roles[: topology.first_node], roles[topology.context] = "input", "context"
-    roles[topology.outputs] = "output"
-    rows = np.zeros(topology.units, np.int64)
+def layers_of(topology: Topology) -> NDArray[np.int64]:
+    """For each unit: 0 for inputs and context, and for a node one more than those it waits for."""
+    layers = np.zeros(topology.units, np.int64)
     waits = np.flatnonzero(~topology.delayed)
     waits = waits[np.argsort(topology.receivers[waits], kind="stable")]
     bounds = np.searchsorted(topology.receivers[waits], np.arange(topology.units + 1))
-    for node in np.flatnonzero((roles == "hidden") | (roles == "output")):
-        rows[node] = 1 + rows[topology.senders[waits[bounds[node] : bounds[node + 1]]]].max(
-            initial=0
-        )
-    last = np.setdiff1d(topology.outputs, topology.senders[waits])  # these share the top row
-    rows[last] = max(rows[last].max(initial=0), rows[roles == "hidden"].max(initial=0) + 1)
-    rows = np.unique(rows, return_inverse=True)[1]
+    for node in np.union1d(topology.hidden, topology.outputs):
+        senders = topology.senders[waits[bounds[node] : bounds[node + 1]]]
+        layers[node] = 1 + layers[senders].max(initial=0)
+    last = np.setdiff1d(topology.outputs, topology.senders[waits])  # these share the top layer
+    layers[last] = max(layers[last].max(initial=0), layers[topology.hidden].max(initial=0) + 1)
+    return np.unique(layers, return_inverse=True)[1]
+
+
+def _single_units(topology: Topology) -> list[Box]:
+    roles, rows = np.full(topology.units, "hidden", object), layers_of(topology)
+    roles[: topology.first_node], roles[topology.context] = "input", "context"
+    roles[topology.outputs] = "output"
     return [Box(unit, unit, int(rows[unit]), roles[unit]) for unit in range(1, topology.units)]
 
 

@@ -115,13 +115,21 @@ def label_chart(axes: Axes, x: str, y: str) -> None:
     axes.spines[["top", "right"]].set_visible(False)
 
 
+def thinned(
+    ends: NDArray[np.int64], errors: NDArray[np.float64], most: int = MOST_POINTS
+) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
+    """A log with neighbouring entries averaged, until there are no more than `most`."""
+    if len(errors) <= most:
+        return ends, errors
+    firsts = np.arange(0, len(errors), -(-len(errors) // most))
+    lengths = np.diff(firsts, append=len(errors))
+    return ends[firsts + lengths - 1], np.add.reduceat(errors, firsts) / lengths
+
+
 def _curve(
     axes: Axes, ends: NDArray[np.int64], errors: NDArray[np.float64], **style: object
 ) -> None:
-    if len(errors) > MOST_POINTS:
-        firsts = np.arange(0, len(errors), -(-len(errors) // MOST_POINTS))
-        lengths = np.diff(firsts, append=len(errors))
-        ends, errors = ends[firsts + lengths - 1], np.add.reduceat(errors, firsts) / lengths
+    ends, errors = thinned(ends, errors)
     axes.plot(ends, errors, marker="o" if len(errors) < 3 else "", **style)  # type: ignore[arg-type]
 
 

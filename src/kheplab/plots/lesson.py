@@ -16,7 +16,6 @@ from kheplab.plots.figures import SLIDE, new_figure, set_title
 from kheplab.plots.learning import CHART, draw_error_curve, label_chart
 from kheplab.plots.weights import draw_weights
 from kheplab.plots.world_picture import world_picture
-from kheplab.robot.body import SENSOR_NAMES
 
 MOST_CURVES = 200
 
@@ -28,12 +27,9 @@ def lesson_figure(training: TrainingResult, run: Run) -> Figure:
     run.check_traced()
     figure = new_figure(*SLIDE)
     axes = figure.subplot_mosaic([["error", "path"], ["weights", "path"]], width_ratios=[1, 1.12])
-    topology = training.network.topology
-    senses = SENSOR_NAMES[: topology.inputs]
-    names = np.array([_("bias"), *senses, *(f"h{n + 1}" for n in range(topology.nodes))], object)
-    names[topology.outputs] = _("left wheel"), _("right wheel")
+    names = NetworkController(training.network).unit_names()
     draw_error_curve(axes["error"], training)
-    draw_weights(axes["weights"], training.network, names.tolist())
+    draw_weights(axes["weights"], training.network, names)
     if key := axes["weights"].get_legend():
         key.set_loc("upper right")  # into the corner that a layered network leaves empty
     draw_path(axes["path"], run)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 
 from kheplab.plots import colours
-from kheplab.plots.sketch import Point, Sketch
+from kheplab.plots.sketch import Pen, Point
 from kheplab.robot.body import MOUNTS, RADIUS, TOUCHING, WHEEL_BASE, Mount
 
 FAN_START = 4  # mm; a sensor sits this far inside the rim
@@ -33,22 +33,24 @@ class RobotDrawing:
         cos, sin = math.cos(mount.angle + turn), math.sin(mount.angle + turn)
         return self.at(mount.forward + distance * cos, mount.left + distance * sin)
 
-    def fan(self, sketch: Sketch, mount: Mount, length: float, colour: str) -> None:
+    def fan(self, pen: Pen, mount: Mount, length: float, colour: str) -> None:
         arc = (self.ahead_of(mount, FAN_START + length, turn) for turn in FAN_ANGLES)
-        sketch.polygon([self.ahead_of(mount, 0), *arc], colour)
+        pen.polygon([self.ahead_of(mount, 0), *arc], colour)
 
-    def activity(self, sketch: Sketch, proximity: Iterable[int]) -> None:
+    def activity(
+        self, pen: Pen, proximity: Iterable[int], mounts: Iterable[Mount] = MOUNTS
+    ) -> None:
         """A fan's area is in proportion to the reading."""
-        for mount, reading in zip(MOUNTS, proximity, strict=True):
+        for mount, reading in zip(mounts, proximity, strict=True):
             if reading > IDLE:
-                self.fan(sketch, mount, FAN_LENGTH * math.sqrt(reading / TOUCHING), colours.SIGNAL)
+                self.fan(pen, mount, FAN_LENGTH * math.sqrt(reading / TOUCHING), colours.SIGNAL)
 
-    def body(self, sketch: Sketch, bumped: bool) -> None:
-        sketch.disc(self._centre, RADIUS * self._scale, colours.CONTACT if bumped else colours.BODY)
+    def body(self, pen: Pen, bumped: bool) -> None:
+        pen.disc(self._centre, RADIUS * self._scale, colours.CONTACT if bumped else colours.BODY)
         for side in -1, 1:
             left = side * (WHEEL_BASE / 2 - 1.5)
-            sketch.line([self.at(-6.5, left), self.at(6.5, left)], colours.INK, 4 * self._scale)
+            pen.line([self.at(-6.5, left), self.at(6.5, left)], colours.INK, 4 * self._scale)
 
-    def nose(self, sketch: Sketch) -> None:
+    def nose(self, pen: Pen) -> None:
         corners = [(21, 0), (-7, 12), (-1, 0), (-7, -12)]
-        sketch.polygon([self.at(*corner) for corner in corners], colours.PAPER)
+        pen.polygon([self.at(*corner) for corner in corners], colours.PAPER)

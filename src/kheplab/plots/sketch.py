@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from functools import cache, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Protocol
 
 from PIL import Image, ImageDraw, ImageFont
 
@@ -12,6 +13,12 @@ from kheplab.plots import colours
 Point = tuple[float, float]
 
 FINE = 2  # shapes are drawn this many times larger, then reduced
+
+
+class Pen(Protocol):
+    def line(self, points: Iterable[Point], colour: str, width: float) -> None: ...
+    def polygon(self, points: Iterable[Point], colour: str) -> None: ...
+    def disc(self, centre: Point, radius: float, colour: str) -> None: ...
 
 
 class Sketch:

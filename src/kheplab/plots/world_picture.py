@@ -8,10 +8,9 @@ from kheplab.checks import instance, whole_number
 from kheplab.formats.files import PathLike, replacing, suffix_of
 from kheplab.plots import colours
 from kheplab.robot.arena import LAMP_RANGE
-from kheplab.robot.objects import CELL, Cork, Lamp
+from kheplab.robot.objects import CELL, LAMP_RADIUS, Cork, Lamp
 from kheplab.robot.world import Grid, World
 
-LAMP_RADIUS = 12  # mm
 GLOW_RAYS = 720
 MOST_PIXELS = 8_000  # along a side
 

@@ -104,18 +104,26 @@ class Batch:
         columns, rows = (poses[:, :2] / SQUARE).astype(int).T
         self.logbook.visited[np.arange(self.count), rows, columns] = True
 
-    def tally(self) -> NDArray[np.void]:
+    def trace(self, lane: int, most: int | None = None) -> NDArray[np.void]:
+        """A robot's last steps, as many as are kept, the oldest first."""
+        ring, steps = self.logbook.trace[lane], int(self.robots["steps"][lane])
+        count = min(steps, len(ring), steps if most is None else most)
+        if steps <= len(ring):
+            return np.asarray(ring[steps - count : steps])
+        return np.asarray(ring.take(np.arange(steps - count, steps) % max(len(ring), 1)))
+
+    def tally(self, lanes: slice | None = None) -> NDArray[np.void]:
         """A TALLY for each robot."""
-        tally = np.empty(self.count, TALLY)
-        robots = self.robots
+        robots, lanes = self.robots, lanes or slice(self.count)
+        regions = self._trial.regions[self._runs[lanes]]
+        tally = np.empty(len(regions), TALLY)
         for field in "steps", "contacts", "path":
-            tally[field] = robots[field][: self.count]
+            tally[field] = robots[field][lanes]
         for axis, field in enumerate(Pose._fields):
-            tally["pose"][:, axis] = robots[field][: self.count]
-        regions = self._trial.regions[self._runs]
+            tally["pose"][:, axis] = robots[field][lanes]
         for region in set(regions.tolist()):
             reachable, there = self.space.reachable_squares(region), regions == region
-            covered = (self.logbook.visited[there] & reachable).sum(axis=(1, 2))
+            covered = (self.logbook.visited[lanes][there] & reachable).sum(axis=(1, 2))
             tally["coverage"][there] = covered / max(np.count_nonzero(reachable), 1)
         return tally
 

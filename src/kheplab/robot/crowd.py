@@ -100,6 +100,14 @@ class Crowd:
         self.read_sensors()
         return Readings(self._of_each("proximity"), self._of_each("light"))
 
+    def peek(self) -> Readings:
+        """What `sense` will give next. It leaves the noise to come as it was."""
+        luck, needs_light = self._states["streams"].copy(), self._states["needs_light"].copy()
+        self._states["needs_light"] = True
+        readings = self.sense()
+        self._states["streams"], self._states["needs_light"] = luck, needs_light
+        return readings
+
     def step(self, speeds: ArrayLike) -> None:
         """Move every robot one step, at a (left, right) for each."""
         table = finite_array("speeds", speeds, (len(self), 2), np.float64)

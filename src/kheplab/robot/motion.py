@@ -39,9 +39,9 @@ def move(robots: Record, arena: Arena, logbook: Logbook, crowd: Neighbours | Non
     for robot in range(robots.count):
         if robots.stopped[robot]:
             continue
-        step = robots.steps[robot]
-        recording = step < logbook.trace.shape[1]
+        recording, step = logbook.trace.shape[1] > 0, 0
         if recording:
+            step = robots.steps[robot] % logbook.trace.shape[1]  # the newest replace the oldest
             _record(robots, robot, logbook.trace[robot, step])
         _settle(robots, robot, arena, crowd)
         if recording:

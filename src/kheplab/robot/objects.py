@@ -6,9 +6,9 @@ files: the opposite sense to the robot's heading.
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +20,7 @@ FARTHEST = 100_000  # mm from the origin
 BRICK_LENGTH, BRICK_WIDTH = 50, 20  # mm
 BRICK_REACH = 15  # cells from its centre, at any angle
 CORK_HALF_WIDTHS = (1, 3, 3, 4, 4, 4, 3, 3, 1)  # cells, row by row
+LAMP_RADIUS = 12  # mm, as it is drawn
 THICKEST_WALL = 2_000  # mm
 WALL_PIECE = 500  # mm; a slanting wall in one patch would cost its length squared
 
@@ -30,6 +31,30 @@ class Patch(NamedTuple):
     row: int
     column: int
     mask: NDArray[np.bool_]
+
+
+class Box(NamedTuple):
+    """The rectangle round a thing."""
+
+    x: float
+    y: float
+    length: float
+    width: float
+    degrees: float = 0
+
+    def corners(self, margin: float = 0) -> NDArray[np.float64]:
+        halves = np.array([self.length, self.width]) / 2 + margin
+        offsets = np.array([(1, 1), (-1, 1), (-1, -1), (1, -1)]) * halves
+        return np.asarray(offsets @ self._axes() + (self.x, self.y))
+
+    def distance(self, x: float, y: float) -> float:
+        """Of a point from it; 0 inside."""
+        along, across = np.abs(self._axes() @ (x - self.x, y - self.y))
+        return math.hypot(max(along - self.length / 2, 0), max(across - self.width / 2, 0))
+
+    def _axes(self) -> NDArray[np.float64]:
+        cos, sin = math.cos(math.radians(self.degrees)), math.sin(math.radians(self.degrees))
+        return np.array([(cos, sin), (-sin, cos)])
 
 
 @dataclass(frozen=True)
@@ -46,6 +71,16 @@ class Thing:
         """The cells that it makes into obstacles."""
         yield from ()
 
+    @property
+    def box(self) -> Box:
+        fields = vars(self)
+        return Box(fields["x"], fields["y"], 2 * LAMP_RADIUS, 2 * LAMP_RADIUS)
+
+    def placed(self, x: float, y: float, degrees: float) -> Self:
+        """The same thing with its centre at (x, y), and at this angle if it has one."""
+        place = {"x": x, "y": y, "degrees": degrees % 360}
+        return replace(self, **{name: place[name] for name in place if name in vars(self)})
+
 
 @dataclass(frozen=True)
 class Brick(Thing):
@@ -57,6 +92,10 @@ class Brick(Thing):
 
     def footprint(self) -> Iterator[Patch]:
         yield _centred(self.x, self.y, _brick_mask(self.degrees))
+
+    @property
+    def box(self) -> Box:
+        return Box(self.x, self.y, BRICK_LENGTH, BRICK_WIDTH, self.degrees)
 
 
 @dataclass(frozen=True)
@@ -107,6 +146,18 @@ class Wall(Thing):
         if not self.length:
             return 1, 0
         return (self.x2 - self.x1) / self.length, (self.y2 - self.y1) / self.length
+
+    @property
+    def box(self) -> Box:
+        x, y, (dx, dy) = (self.x1 + self.x2) / 2, (self.y1 + self.y2) / 2, self.direction
+        degrees = math.degrees(math.atan2(dy, dx)) % 360
+        return Box(x, y, self.length + self.thickness, self.thickness, degrees)
+
+    def placed(self, x: float, y: float, degrees: float) -> Self:
+        angle, half = math.radians(degrees), self.length / 2
+        dx, dy = half * math.cos(angle), half * math.sin(angle)
+        x1, y1, x2, y2 = (round(end, 6) for end in (x - dx, y - dy, x + dx, y + dy))
+        return replace(self, x1=x1, y1=y1, x2=x2, y2=y2)
 
     def footprint(self) -> Iterator[Patch]:
         """The cells whose centres lie inside it."""

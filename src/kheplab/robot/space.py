@@ -44,20 +44,27 @@ class Space:
                     height=self._height,
                 )
             )
-        if not self._fitting(np.array([x]), np.array([y])).item():
-            rows, columns = np.nonzero(self._free)
-            nearest = np.hypot(self._xs[columns] - x, self._ys[rows] - y).argmin()
+        if (free := self.nearest_free(x, y)) != (x, y):
             raise InputError(
                 _(
                     "At ({x:g}, {y:g}) the robot, 55 mm across, would be inside a wall or an "
                     "obstacle. The nearest free position is ({free_x:g}, {free_y:g}).",
                     x=x,
                     y=y,
-                    free_x=self._xs[columns[nearest]],
-                    free_y=self._ys[rows[nearest]],
+                    free_x=free[0],
+                    free_y=free[1],
                 )
             )
         return Pose(x, y, float(wrapped(np.array(heading))))
+
+    def nearest_free(self, x: float, y: float) -> tuple[float, float]:
+        """The point itself if the robot fits there, or else the nearest cell's centre."""
+        inside = 0 <= x <= self._width and 0 <= y <= self._height
+        if inside and self._fitting(np.array([x], float), np.array([y], float)).item():
+            return x, y
+        rows, columns = self._shore
+        nearest = np.hypot(self._xs[columns] - x, self._ys[rows] - y).argmin()
+        return float(self._xs[columns[nearest]]), float(self._ys[rows[nearest]])
 
     def random_poses(self, luck: NDArray[np.uint64]) -> NDArray[np.float64]:
         """A start (x, y, heading) for each row of two random 64-bit numbers."""
@@ -100,6 +107,13 @@ class Space:
                 )
             )
         return self._regions > 0
+
+    @cached_property
+    def _shore(self) -> tuple[NDArray[np.intp], ...]:
+        """The rows and columns of the free cells that lie next to one that is not."""
+        from scipy import ndimage
+
+        return np.nonzero(self._free & ~ndimage.binary_erosion(self._free, np.ones((3, 3), bool)))
 
     @cached_property
     def _regions(self) -> NDArray[np.int32]:

@@ -100,6 +100,12 @@ class World(Frozen):
             raise InputError(_("This world has no {thing}.", thing=thing))
         return replace(self, objects=[thing for thing in self.objects if thing not in unwanted])
 
+    def replacing(self, position: int, *things: Thing) -> "World":
+        """With `things`, or nothing, in the place of `objects[position]`."""
+        position = whole_number("position", position, 0, len(self.objects) - 1)
+        objects = (*self.objects[:position], *things, *self.objects[position + 1 :])
+        return replace(self.adding(*things), objects=objects)
+
     def rescanned(self) -> "World":
         """This world with a grid made from its objects alone."""
         return replace(self, base=None, gaps=None)

@@ -4,11 +4,13 @@ import re
 import warnings
 from typing import Any, NamedTuple
 
-from kheplab.checks import number, shown, suggestion, whole_number
+from kheplab.checks import number, random_seed, shown, suggestion, whole_number
 from kheplab.errors import InputError, Notice
 from kheplab.formats.files import DECIMAL, PathLike, decimal, file_error, read_text
 from kheplab.formats.tlearn.lists import LIST, read_nodes, read_numbers, read_units
 from kheplab.i18n import _
+from kheplab.network.network import Network
+from kheplab.network.tlearn_random import TlearnRandom
 from kheplab.network.topology import BIAS, MOST_LINKS, MOST_UNITS, Topology
 from kheplab.network.wiring import Wiring
 
@@ -24,6 +26,14 @@ class Configuration(NamedTuple):
     topology: Topology
     weight_limit: float = 1  # the first weights are drawn within ± this
     selected: tuple[int, ...] = ()  # the units that a probe lists
+
+    def network(
+        self, seed: int | None = None, bias_offset: float = 0, unix: bool = True
+    ) -> Network:
+        """With the first weights that `tlearn -S seed` draws, in its Unix or Windows edition."""
+        draws = TlearnRandom(random_seed(seed) % 2**32, unix=unix)
+        offset = number("bias_offset", bias_offset, -1e30, 1e30)
+        return draws.network(self.topology, self.weight_limit, offset)
 
 
 def read_cf(path: PathLike) -> Configuration:

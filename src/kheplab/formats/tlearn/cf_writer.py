@@ -15,8 +15,12 @@ from kheplab.network.topology import Topology
 
 
 def write_cf(configuration: Configuration, path: PathLike) -> None:
+    check_expressible(configuration.topology, path)
+    write_text(path, cf_text(configuration))
+
+
+def cf_text(configuration: Configuration) -> str:
     topology = configuration.topology
-    check_expressible(topology, path)
     inputs, outputs = topology.inputs, topology.outputs.tolist()
     nodes, functions = np.arange(topology.first_node, topology.units), np.array(topology.functions)
     special = {key: nodes[functions == key].tolist() for key in FUNCTION_KEYS}
@@ -34,7 +38,7 @@ def write_cf(configuration: Configuration, path: PathLike) -> None:
         *(f"{key} = {write_units(units, inputs)}" for key, units in special.items() if units),
         f"weight_limit = {configuration.weight_limit}",
     ]
-    write_text(path, "\n".join(lines) + "\n")
+    return "\n".join(lines) + "\n"
 
 
 def check_expressible(topology: Topology, path: PathLike) -> None:

@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from kheplab.checks import number, random_seed
 from kheplab.errors import FileError
 from kheplab.formats.files import PathLike, as_path, blaming, file_error
 from kheplab.formats.tlearn.cf import Configuration, read_cf
@@ -17,7 +16,6 @@ from kheplab.formats.tlearn.results import read_weights
 from kheplab.i18n import _
 from kheplab.network.network import Network
 from kheplab.network.patterns import Coded, Patterns
-from kheplab.network.tlearn_random import TlearnRandom
 from kheplab.network.topology import Topology
 
 SUFFIXES = (".cf", ".data", ".teach", ".reset", ".prj")
@@ -45,9 +43,7 @@ class Project:
 
     def network(self, seed: int | None = None, bias_offset: float = 0) -> Network:
         """With the first weights that `tlearn -S seed` draws."""
-        draws = TlearnRandom(random_seed(seed) % 2**32, unix=self.stamped is not False)
-        offset = number("bias_offset", bias_offset, -1e30, 1e30)
-        return draws.network(self.topology, self.configuration.weight_limit, offset)
+        return self.configuration.network(seed, bias_offset, unix=self.stamped is not False)
 
     def novel_patterns(self, root: PathLike) -> Patterns:
         """Another root's .data, .teach and .reset, for this network."""

@@ -1,0 +1,1 @@
+"""The work behind each screen of the workbench, and how it is kept. It knows no browser."""
