@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bench translations
+.PHONY: demo test lint bench bench-ui translations
 
 demo: .venv/made-for-demo
 	$(BIN)/kheplab demo
@@ -18,6 +18,9 @@ lint: .venv/made-for-test .venv/made-for-lint
 bench: .venv/made-for-demo
 	sh benchmarks/install_peers.sh $(BIN)/python
 	$(BIN)/python -m benchmarks
+
+bench-ui: .venv/made-for-test
+	PYTHONPATH=tests $(BIN)/python -m benchmarks.browser
 
 # Brings the catalogues up to date with the source; new messages are then left to translate.
 translations: .venv/made-for-demo

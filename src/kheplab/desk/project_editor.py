@@ -22,6 +22,7 @@ from kheplab.desk.typed import typed_number
 from kheplab.errors import KheplabError
 from kheplab.formats.files import read_bytes, write_bytes, write_text
 from kheplab.formats.json_schema import NetworkDeskEntry
+from kheplab.formats.tlearn.cf import Configuration
 from kheplab.i18n import _
 from kheplab.network.topology import MOST_UNITS
 
@@ -36,6 +37,7 @@ class ProjectEditor:
         self._one_at_a_time, self._typed = asyncio.Lock(), dict[str, str]()
         self.versions = History(self._pattern_files())
         self.rewrites = 0  # counts the changes that did not come from the text editor
+        self.last_configuration: Configuration | None = None  # that could be read
         self._read()
 
     @property
@@ -58,7 +60,7 @@ class ProjectEditor:
         """A `.cf` with the same inputs and outputs, and hidden layers such as "6 4"."""
         name, words = _("a layer's size"), re.split(r"[\s,;-]+", sizes.strip())
         hidden = [int(typed_number(name, word, 0, MOST_UNITS, whole=True)) for word in words]
-        topology = (self.reading.configuration or self.material.configuration).topology
+        topology = (self.last_configuration or self.material.configuration).topology
         inputs, outputs = topology.inputs, len(topology.outputs)
         if self.is_table:
             inputs, outputs = read_table(self.folder, self._state).patterns.widths
@@ -133,6 +135,7 @@ class ProjectEditor:
             TlearnGrid(self.folder, reading.material) if reading.material else None
         )
         self.reading = reading
+        self.last_configuration = reading.configuration or self.last_configuration
 
     def _pattern_files(self) -> dict[str, bytes]:
         paths = (self.folder / name for name in self.names if name != CF)

@@ -1,11 +1,17 @@
 """Numbers as people type them into a field."""
 
 import re
+import secrets
 
 from kheplab.checks import number, whole_number
 from kheplab.formats.files import decimal
 
 GROUPED = re.compile(r"[1-9]\d{0,2}([., ]\d{3})+")
+
+
+def new_seed() -> int:
+    """Short enough to note down and type again."""
+    return 1 + secrets.randbelow(9_999)
 
 
 def typed_number(name: str, text: str, least: float, most: float, whole: bool = False) -> float:

@@ -71,7 +71,7 @@ def table_sheet(path: PathLike, needed: Sequence[str] = ()) -> Sheet:
     try:
         return Sheet(path, lambda cells: bool(wanted.intersection(cells)), lack)
     except FileError:  # then any row of names will do, to say what the columns are
-        return Sheet(path, lambda cells: not any(map(DECIMAL.fullmatch, cells)), lack)
+        return Sheet(path, lambda cells: not any(map(_is_numeric, cells)), lack)
 
 
 def with_header(text: str, targets: int) -> str:
@@ -233,8 +233,12 @@ class _Columns:
 def _is_text(cells: Sequence[str]) -> bool:
     """Whether most cells are words. 5%, $5 and 1.250,5 are mistyped numbers."""
     sample = [cell for cell in cells[:200] if cell.lower() not in (*NO_VALUE, DONT_CARE)]
-    numbers = sum(bool(DECIMAL.fullmatch(cell) or AMOUNT.fullmatch(cell)) for cell in sample)
+    numbers = sum(map(_is_numeric, sample))
     return 2 * numbers < len(sample)
+
+
+def _is_numeric(cell: str) -> bool:
+    return bool(DECIMAL.fullmatch(cell) or AMOUNT.fullmatch(cell))
 
 
 def _is_value(cell: str, target: bool) -> bool:

@@ -46,12 +46,12 @@ def label(page: AnyPage, words: Callable[[], str], cls: str = "", live: bool = F
 def button(
     page: AnyPage,
     words: str,
-    action: Callable[[], object],
+    action: Callable[[], object] | None,
     icon: str | None = None,
     look: str = "plain",
     enabled: Callable[[], object] | None = None,
 ) -> ui.button:
-    element = ui.button(words, icon=icon, on_click=lambda: page.attempt(action))
+    element = ui.button(words, icon=icon, on_click=_handler(page, action))
     if enabled:
         page.watch(lambda: element.set_enabled(bool(enabled())))
     if words:  # or a screen reader would read the icon's name too
@@ -99,8 +99,10 @@ def changing_menu(words: str, icon: str, fill: Callable[[], None], look: str = "
         opened.on("before-show", refill, args=[])
 
 
-def menu_item(page: AnyPage, words: str, action: Callable[[], object], note: str = "") -> ui.item:
-    with ui.menu_item(on_click=lambda: page.attempt(action)).props("role=menuitem") as item:
+def menu_item(
+    page: AnyPage, words: str, action: Callable[[], object] | None = None, note: str = ""
+) -> ui.item:
+    with ui.menu_item(on_click=_handler(page, action)).props("role=menuitem") as item:
         ui.label(words)
         if note:
             ui.label(note).classes("note")
@@ -240,3 +242,7 @@ def tie(
         lambda event: None if following else page.attempt(value.set, event.value)
     )
     page.watch(follow)
+
+
+def _handler(page: AnyPage, action: Callable[[], object] | None) -> Callable[[], object] | None:
+    return (lambda: page.attempt(action)) if action else None

@@ -2,6 +2,7 @@
 
 import asyncio
 import inspect
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, Generic, NamedTuple, TypeVar
@@ -12,12 +13,19 @@ from kheplab.desk.base import Desk
 from kheplab.desk.notices import collected_notices
 from kheplab.desk.office import Office
 from kheplab.errors import KheplabError
-from kheplab.i18n import _
 from kheplab.plots import colours
 
 SomeDesk = TypeVar("SomeDesk", bound=Desk[Any])
 FRAME = 1 / 30  # seconds
 LONGEST_FRAME = 2  # seconds to wait for a browser that has fallen behind
+SAME_BREATH, SHORTEST_SHOWN, LONGEST_SHOWN = 0.05, 3, 20  # seconds, of a message
+LONGEST_MESSAGE = 1_000  # characters
+
+
+class Message(NamedTuple):
+    words: str
+    failed: bool
+    since: float  # by the monotonic clock
 
 
 class _Watcher(NamedTuple):
@@ -33,6 +41,7 @@ class Page(Generic[SomeDesk]):
         self._watchers: list[_Watcher] = []
         self._conditions: tuple[Callable[[], bool], ...] = ()
         self._seen = -1
+        self.message: Message | None = None
 
     @property
     def is_open(self) -> bool:
@@ -65,6 +74,7 @@ class Page(Generic[SomeDesk]):
 
     async def attempt(self, action: Callable[..., object], *arguments: object) -> None:
         """Do what the user asked, and tell them of any error or notice."""
+        self.dismiss(SHORTEST_SHOWN)
         with collected_notices() as notices:
             try:
                 if self.is_open and inspect.isawaitable(outcome := action(*arguments)):
@@ -81,16 +91,17 @@ class Page(Generic[SomeDesk]):
         self.client.run_javascript(f"setTimeout(() => {box}?.scrollTo(0, 1e6))")
 
     def tell(self, message: object, failed: bool = False) -> None:
-        if self.is_open:
-            with self.client:
-                ui.notify(
-                    self.plain(message),
-                    position="top",
-                    icon="error" if failed else "info",
-                    classes="toast" + " failed" * failed,
-                    actions=[{"icon": "close", "color": "white", "aria-label": _("Close")}],
-                    timeout=12_000 if failed else 6_000,
-                )
+        """It stays until the user has done something else, or for long enough to read it."""
+        now, earlier = time.monotonic(), self.message
+        words = self.plain(message)
+        if earlier and now - earlier.since < SAME_BREATH and words not in earlier.words:
+            words, failed = f"{earlier.words}\n{words}"[:LONGEST_MESSAGE], failed or earlier.failed
+        self.message = Message(words, failed, now)
+
+    def dismiss(self, older_than: float = 0) -> None:
+        if self.message and time.monotonic() - self.message.since >= older_than:
+            self.message = None
+            self.refresh()
 
     def plain(self, message: object) -> str:
         return self.office.workspace.without_folders(str(message))
@@ -100,6 +111,7 @@ class Page(Generic[SomeDesk]):
         clock = asyncio.get_running_loop().time
         while self.is_open:
             due = clock() + FRAME
+            self.dismiss(LONGEST_SHOWN)
             changed, self._seen = self._seen != self.desk.revision, self.desk.revision
             if self.is_present and (changed or self.desk.is_moving):
                 while self.desk.troubles:

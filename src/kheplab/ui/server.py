@@ -51,7 +51,9 @@ def serve(folder: PathLike, port: int | None, ready: Callable[[str], object]) ->
         site, port = _site(office), listener.getsockname()[1]
         site.add_middleware(Guard, port=port, token=token)
         app.on_startup(lambda: ready(f"http://{LOOPBACK}:{port}/?token={token}"))
-        settings = uvicorn.Config(site, log_level="error", timeout_graceful_shutdown=1)
+        settings = uvicorn.Config(
+            site, log_level="error", timeout_graceful_shutdown=1, ws_per_message_deflate=False
+        )
         with suppress(KeyboardInterrupt):  # the usual way to end it
             uvicorn.Server(settings).run([listener])
 

@@ -16,9 +16,12 @@ from kheplab.errors import InputError
 from kheplab.i18n import LANGUAGES, _, language
 from kheplab.lab.export import export
 from kheplab.network.model import Model
+from kheplab.ui import markup
 from kheplab.ui.controls import box, button, changing_menu, dialog, icon_button, label, menu_item
 from kheplab.ui.guard import too_large
+from kheplab.ui.markup import Tree, div, icon, tag
 from kheplab.ui.page import AnyPage
+from kheplab.ui.picture import Picture
 
 CLOSED = -1  # as a step of the guide
 
@@ -33,6 +36,7 @@ class GuideStep(NamedTuple):
     words: str
     target: str  # the class of what it points at
     is_done: Callable[[], object] = lambda: False
+    is_optional: bool = False  # if so, doing it early does not pass over the tips before it
 
 
 def top_bar(
@@ -56,23 +60,24 @@ def top_bar(
         button(page, _("Guide"), start_guide, "help_outline", "quiet")
         for code, name in LANGUAGES.items():
             _link(name, f"{address}?language={code}", code == language()).classes("language")
+    Picture(page, partial(_message, page), close=page.dismiss).classes("message").props(
+        "role=alert"
+    )
 
 
 def guide(page: AnyPage, steps: Sequence[GuideStep]) -> None:
     """A line of advice, which moves on by itself when the user has followed it."""
-    state, was_done = page.desk.state, dict[int, bool]()
+    state, was_done = page.desk.state, [True] * len(steps)
 
     def go(change: int) -> None:
         state.guide = state.guide + change if state.guide + change < len(steps) else CLOSED
 
     def follow() -> None:
-        if 0 <= state.guide < len(steps):
-            done = bool(steps[state.guide].is_done())
-            if done and not was_done.get(state.guide, True):
-                go(1)
-        was_done.clear()
-        if is_open():
-            was_done[state.guide] = bool(steps[state.guide].is_done())
+        for number, step in enumerate(steps if is_open() else ()):
+            done, is_ahead = bool(step.is_done()), number > state.guide and not step.is_optional
+            if done and not was_done[number] and (number == state.guide or is_ahead):
+                go(number + 1 - state.guide)
+            was_done[number] = done
         ring = f".{steps[state.guide].target} {{ --ring: var(--guide); }}" if is_open() else ""
         if style.props.get("textContent") != ring:
             style.props["textContent"] = ring
@@ -103,6 +108,7 @@ def file_picker(
     def refuse() -> None:
         uploader.reset()
         page.tell(too_large(), failed=True)
+        page.refresh()
 
     with page.client:
         uploader = ui.upload(
@@ -141,6 +147,15 @@ def list_desks(page: AnyPage) -> None:
     for name in page.office.names(type(page.desk)):
         is_this = name == page.desk.name
         menu_item(page, name, partial(open_desk, name), _("open now") * is_this)
+
+
+def _message(page: AnyPage) -> Tree:
+    if not page.message:
+        return div("")
+    words, failed, _since = page.message
+    close = markup.icon_button("close", _("Close the message"), ("close",))
+    sign = icon("error" if failed else "info")
+    return div("toast" + " failed" * failed, sign, tag("span", words), close)
 
 
 def _link(words: str, target: str, current: bool) -> ui.link:

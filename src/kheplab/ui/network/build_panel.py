@@ -23,7 +23,7 @@ class BuildPanel:
         self._page, self._project = page, page.desk.project
         self.file = CF  # in the editor
         self._editors: dict[str, ui.codemirror] = {}
-        self._diagram, self._drawn = Slow(page, _diagram), self._project.reading.configuration
+        self._diagram = Slow(page, _diagram)
         with box("stack source"):
             names = {name: Path(name).suffix for name in self._project.names}
             controls.toggle(page, names, setting(self, "file"))
@@ -102,12 +102,10 @@ class BuildPanel:
 
     def _picture(self) -> Tree:
         """While the text is wrong, the last network that it described stays."""
-        now = self._project.reading.configuration
-        self._drawn = now or self._drawn
-        if not self._drawn:
+        if not (drawn := self._project.last_configuration):
             return hint(_("The network will be drawn here."))
-        cls = "figure" if now else "figure stale"
-        return self._diagram.drawn(lambda url: image(url, _("The network"), cls), self._drawn)
+        cls = "figure" if self._project.reading.configuration else "figure stale"
+        return self._diagram.drawn(lambda url: image(url, _("The network"), cls), drawn)
 
 
 def _diagram(configuration: Configuration) -> str:

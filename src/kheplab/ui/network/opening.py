@@ -40,7 +40,7 @@ class Opening:
 
     def fill_menu(self) -> None:
         page = self._page
-        self._ask_for_files(ui.menu_item(_("A tlearn project or a table…")))
+        self._ask_for_files(controls.menu_item(page, _("A tlearn project or a table…")))
         menu_item(page, _("Paste patterns") + "…", self._pasting.open)
         menu_heading(_("Examples"))
         for name, example in examples().items():
@@ -52,9 +52,9 @@ class Opening:
         menu_heading(_("Saved work"))
         shell.list_desks(page)
 
-    async def example(self, name: str) -> None:
+    async def example(self, name: str, tab: str = "") -> None:
         await self._new_desk(
-            name, partial(importing.furnish_with_example, name, NetworkDeskEntry())
+            name, partial(importing.furnish_with_example, name, NetworkDeskEntry(tab=tab))
         )
 
     async def _from_workspace(self, name: str) -> None:

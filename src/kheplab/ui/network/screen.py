@@ -64,7 +64,7 @@ def network_lab(page: Page[NetworkDesk]) -> None:
                     with page.only_if(lambda: not desk.is_ready, "hint grow"):
                         ui.label(_("First put right the mistake that the Network tab shows."))
             with tabs.panel("pad"):
-                PadPanel(page, partial(opening.example, "digits"))
+                PadPanel(page, partial(opening.example, "digits", "pad"))
 
 
 def _guide(desk: NetworkDesk) -> Iterator[GuideStep]:
@@ -75,6 +75,7 @@ def _guide(desk: NetworkDesk) -> Iterator[GuideStep]:
         _("This text describes the network beside it. Open Patterns to see what it must learn."),
         "tab-patterns",
         partial(shows, "patterns"),
+        is_optional=True,
     )
     yield GuideStep(
         _("Each row has inputs and the answer wanted. Press Train, and watch the error fall."),
@@ -85,11 +86,13 @@ def _guide(desk: NetworkDesk) -> Iterator[GuideStep]:
         _("Blue weights excite and orange ones inhibit. Open Test to see whether it has learned."),
         "tab-test",
         partial(shows, "test"),
+        is_optional=True,
     )
     yield GuideStep(
         _("Activity shows how it gets each answer, and One step shows how it learns."),
         "tab-activity",
         partial(shows, "activity"),
+        is_optional=True,
     )
     yield GuideStep(
         _("Now try the Digit pad. Open has more examples, and takes your own tables."),

@@ -44,7 +44,7 @@ class TestingPanel:
                 ui.space()
                 choose_test_set(page)
                 ask_for_files = shell.file_picker(page, page.desk.add_test_set)
-                ask_for_files(button(page, _("Other data…"), lambda: None, "upload_file"))
+                ask_for_files(button(page, _("Other data…"), None, "upload_file"))
             Picture(page, self._picture, turn=self._pager.go_to).classes("grow")
 
     def _picture(self) -> Tree:

@@ -1,12 +1,12 @@
 """The options of training, and its buttons."""
 
-import secrets
 from functools import partial
 
 from nicegui import ui
 
 from kheplab.checks import MOST_REPEATS
 from kheplab.desk.network import NetworkDesk
+from kheplab.desk.typed import new_seed
 from kheplab.i18n import _
 from kheplab.network.settings import MOST_COPIES, MOST_TICKS
 from kheplab.ui import controls, shell
@@ -15,8 +15,6 @@ from kheplab.ui.curve import error_curve
 from kheplab.ui.markup import Tree, div, tag
 from kheplab.ui.page import Page
 from kheplab.ui.picture import Picture
-
-SEEDS = 10_000
 
 
 class TrainingCard:
@@ -54,7 +52,7 @@ class TrainingCard:
         controls.heading(_("Weights"))
         with box("bar"):
             ask_for_files = shell.file_picker(page, desk.load_weights)
-            ask_for_files(button(page, _("Load…"), lambda: None, "upload_file", "quiet"))
+            ask_for_files(button(page, _("Load…"), None, "upload_file", "quiet"))
             button(page, _("Forget"), desk.forget, "restart_alt", "quiet", lambda: desk.stages.now)
             ui.space()
             controls.undo_and_redo(page, desk.stages)
@@ -91,7 +89,7 @@ class TrainingCard:
         await self._desk.train(resume)
 
     async def _train_anew(self) -> None:
-        self._desk.state.seed = 1 + secrets.randbelow(SEEDS)
+        self._desk.state.seed = new_seed()
         self._page.refresh()
         await self._train()
 

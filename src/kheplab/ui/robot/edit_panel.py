@@ -74,7 +74,7 @@ def _files(page: Page[RobotDesk], ask_for_files: Callable[[ui.element], object])
         )
         button(page, _("Save"), partial(save, ".json"), "save", "main")
         button(page, _("Save as .world"), partial(save, ".world"))
-        ask_for_files(button(page, _("Open a file…"), lambda: None, "folder_open"))
+        ask_for_files(button(page, _("Open a file…"), None, "folder_open"))
 
 
 def _keys() -> Tree:

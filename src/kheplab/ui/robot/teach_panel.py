@@ -1,6 +1,5 @@
 """The Teach tab: a table of situations on the left, and training on the right."""
 
-import secrets
 from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
 from typing import Any
@@ -12,6 +11,7 @@ from numpy.typing import NDArray
 from kheplab.control.situations import Situations
 from kheplab.desk.robot import TAUGHT, RobotDesk
 from kheplab.desk.teaching import REACTIONS, empty_table, speeds_of
+from kheplab.desk.typed import new_seed
 from kheplab.formats.pattern_csv import TARGETS
 from kheplab.i18n import _
 from kheplab.lab.reaction import in_words
@@ -26,7 +26,7 @@ from kheplab.ui.page import Page
 from kheplab.ui.picture import Picture
 from kheplab.ui.robot.reactions import ICONS, reaction_buttons, reaction_name
 
-ROWS_A_PAGE, MOST_HIDDEN, SEEDS = 50, 200, 10_000
+ROWS_A_PAGE, MOST_HIDDEN = 50, 200
 
 contradictions = lru_cache(maxsize=4)(Situations.contradictions)
 
@@ -37,6 +37,7 @@ class TeachPanel:
     ) -> None:
         self._page, self._desk, self._teaching = page, page.desk, page.desk.teaching
         self._pager, self._form = Pager(ROWS_A_PAGE), Form(page)
+        self.draws_seed = False
         with box("stack grow"):
             with box("bar capture"):
                 ui.label(_("Here it should:")).classes("strong")
@@ -70,17 +71,19 @@ class TeachPanel:
             menu_item(page, title, partial(desk.use, "", table))
         for name in desk.shelf.tables():
             menu_item(page, name, partial(desk.open, name))
-        ask_for_files(ui.menu_item(_("Open a file…")))
+        ask_for_files(controls.menu_item(page, _("Open a file…")))
 
     def _training(self) -> None:
         page, desk, options = self._page, self._desk, self._desk.state.teaching
-        with box("bar train-buttons"):
-            with page.only_if(lambda: not desk.watch, "bar grow"):
-                train = button(page, _("Train"), self._train, "school", "main").classes("grow")
-                train.props["title"] = _("Train with the same seed")
-                button(page, _("New seed"), self._train_anew, "casino")
-            with page.only_if(lambda: bool(desk.watch), "bar grow"):
-                button(page, _("Stop"), desk.abort, "stop").classes("grow")
+        with box("stack train-buttons"):
+            with page.only_if(lambda: not desk.watch):
+                button(page, _("Train"), self._train, "school", "main")
+            with page.only_if(lambda: bool(desk.watch)):
+                button(page, _("Stop"), desk.abort, "stop")
+            seeds = {False: _("Same seed"), True: _("New seed")}
+            controls.toggle(page, seeds, setting(self, "draws_seed")).props(
+                "spread toggle-color=teal-1 toggle-text-color=primary"
+            ).classes("seeds")
         Picture(page, self._curve, live=True).classes("grow")
         controls.label(page, self._outcome, "note")
         with box("bar"):
@@ -103,12 +106,9 @@ class TeachPanel:
 
     async def _train(self) -> None:
         self._form.check()
+        if self.draws_seed:
+            self._desk.state.teaching.seed = new_seed()
         await self._desk.train()
-
-    async def _train_anew(self) -> None:
-        self._desk.state.teaching.seed = 1 + secrets.randbelow(SEEDS)
-        self._page.refresh()
-        await self._train()
 
     async def _drive(self) -> None:
         await self._desk.open(TAUGHT)
@@ -129,11 +129,11 @@ class TeachPanel:
         return watch.latest if watch else self._teaching.taught
 
     def _curve(self) -> Tree:
-        return error_curve(self._taught.training if self._taught else None, 230, 190)
+        return error_curve(self._taught.training if self._taught else None, 230, 150)
 
     def _outcome(self) -> str:
         if self._desk.watch or not (taught := self._teaching.taught):
-            return _("Seed {seed}.", seed=self._desk.state.teaching.seed)
+            return ""
         figures = {"seed": self._desk.state.taught_with.seed, "n": taught.training.sweeps}
         if taught.training.converged:
             return _("Seed {seed}: all learned in {n:,} sweeps.", **figures)
@@ -162,7 +162,7 @@ class TeachPanel:
             name = _("row {n}, {column}", n=row + 1, column=column)
             return tag("td", field(words, name, ("cell", row, column), cls), style=style)
 
-        yield tag("th", icon("warning") if row in contradictions(table) else row + 1)
+        yield tag("th", icon("warning") if row in contradictions(table) else None, row + 1)
         yield cell("label", table.labels[row], "words")
         for sensor, reading in enumerate(table.readings[row]):
             glow = f"background: rgb(238 119 18 / {0.55 * reading / TOUCHING:.2f})"

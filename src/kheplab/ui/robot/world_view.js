@@ -1,7 +1,7 @@
 // Paints the scenes that Python sends, and sends back the pointer and the keys. Lengths are in mm.
 // Between two scenes the robots glide, so that a few scenes a second still look smooth.
 const ARROWS = ["ArrowUp", "ArrowDown", "ArrowLeft", "ArrowRight"];
-const OWN_KEYS = "input, textarea, select, [role=tab], [role=menu], [role=listbox], .q-dialog";
+const OWN_KEYS = "input, textarea, select, [role=tab], [role=slider], [role=menu], [role=listbox], .q-dialog";
 
 export default {
   template: `<div><canvas ref="canvas" tabindex="0" role="application" :aria-label="label"></canvas></div>`,
