@@ -1,10 +1,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bench bench-ui translations
+.PHONY: ui demo test lint bench bench-ui translations
 
 demo: .venv/made-for-demo
 	$(BIN)/kheplab demo
+
+ui: .venv/made-for-demo
+	$(BIN)/kheplab ui
 
 test: .venv/made-for-test
 	$(BIN)/python -m pytest

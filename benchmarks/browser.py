@@ -19,7 +19,8 @@ COUNT = """async ([selector, seconds]) => {
   const pens = CanvasRenderingContext2D.prototype, reset = pens.resetTransform;
   pens.resetTransform = function () { painted++; reset.call(this); };
   const watcher = new MutationObserver(() => changed++);
-  watcher.observe(document.querySelector(selector), { subtree: true, attributes: true, childList: true });
+  const everything = { subtree: true, attributes: true, childList: true };
+  watcher.observe(document.querySelector(selector), everything);
   await new Promise((done) => setTimeout(done, 1000 * seconds));
   watcher.disconnect();
   pens.resetTransform = reset;
@@ -33,7 +34,7 @@ DELAY = """([button, answer]) => new Promise((done) => {
     watcher.disconnect();
     requestAnimationFrame(() => done(performance.now() - began));
   });
-  watcher.observe(watched, { subtree: true, attributes: true, childList: true, characterData: true });
+  watcher.observe(watched, { subtree: true, attributes: true, childList: true });
   document.querySelector(button).dispatchEvent(new MouseEvent("click"));
 })"""
 

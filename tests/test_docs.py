@@ -4,12 +4,14 @@ import re
 from pathlib import Path
 
 import pytest
+from babel.messages.pofile import read_po
 
 import kheplab as kl
+from kheplab.i18n import CATALOGUES
 from kheplab.plots import video
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -35,3 +37,13 @@ def test_examples_run_and_links_lead_somewhere(page, folder, monkeypatch, khepla
         elif language == "sh":  # what needs a real robot is in "text" blocks, and is never run
             for program, command in re.findall(r"^(kheplab|tlearn) (.*)", code, re.MULTILINE):
                 {"kheplab": kheplab, "tlearn": tlearn}[program](command)
+
+
+@pytest.mark.parametrize(
+    "lesson", sorted(ROOT.glob("docs/lessons/*.md")), ids=lambda page: page.name
+)
+def test_the_lessons_call_controls_by_their_names(lesson):
+    with (CATALOGUES / "es.po").open("rb") as file:
+        names = {entry.string if ".es" in lesson.name else entry.id for entry in read_po(file)}
+    bold = re.findall(r"\*\*(.+?)\*\*", " ".join(lesson.read_text("utf-8").split()))
+    assert bold and {*bold} - names <= {"digits"}

@@ -39,6 +39,7 @@ from .lab.catalogue import load_world as load_world
 from .lab.digits import DigitReader as DigitReader
 from .lab.examples import load_project as load_project
 from .lab.export import export as export
+from .lab.inspection import Inspection as Inspection
 from .lab.random_worlds import random_world as random_world
 from .lab.recipe import Taught as Taught
 from .lab.recipe import classic_situations as classic_situations

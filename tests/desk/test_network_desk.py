@@ -9,6 +9,7 @@ import pytest
 import kheplab as kl
 from kheplab.desk import grids, importing
 from kheplab.desk.network import NetworkDesk
+from kheplab.desk.network_script import network_script
 from kheplab.desk.office import Office
 from kheplab.desk.workspace import Workspace
 from kheplab.formats.json_schema import NetworkDeskEntry
@@ -40,8 +41,10 @@ def edit(desk, change, *arguments):
 def check_script_and_reopening(desk, capsys):
     assert desk.write(desk.snapshot())
     again = NetworkDesk(desk.workspace, desk.name)
-    assert again.model.network == desk.model.network and again.script() == desk.script()
-    exec(desk.script(), names := {})
+    assert again.model.network == desk.model.network and network_script(again) == network_script(
+        desk
+    )
+    exec(network_script(desk), names := {})
     assert names["result"].network == desk.model.network
     assert capsys.readouterr().out == f"{kl.verify(desk.model, desk.project.material.patterns)}\n"
 
@@ -66,10 +69,29 @@ def test_the_script_repeats_each_change_to_the_weights(new_desk, source, capsys)
         if asyncio.iscoroutine(outcome := change()):
             asyncio.run(outcome)
         check_script_and_reopening(desk, capsys)
-        assert "load_model" not in desk.script()
+        assert "load_model" not in network_script(desk)
     edit(desk, grids.remove, 0)
     check_script_and_reopening(desk, capsys)
-    assert "load_model" in desk.script()
+    assert "load_model" in network_script(desk)
+
+
+@pytest.mark.parametrize(
+    ("tab", "printed"),
+    [
+        ("pad", "digit=1,"),
+        ("activity", "[1."),
+        ("step", "] ["),
+        ("test", "[["),
+        ("analysis", "rms"),
+    ],
+)
+def test_the_script_ends_with_the_open_tab(new_desk, folder, capsys, tab, printed):
+    desk = new_desk("digits")
+    asyncio.run(desk.train())
+    desk.state.tab, desk.probes, desk.test_set = tab, True, "digits-distorted"
+    exec(network_script(desk), names := {})
+    assert printed in capsys.readouterr().out and len(names["tested"]) == 2
+    assert (folder / "clusters.png").exists() == (tab == "analysis")
 
 
 def test_a_stopped_training_keeps_what_it_learned(new_desk, capsys):
@@ -148,11 +170,11 @@ def test_weights_and_test_sets_from_files(new_desk):
     with pytest.raises(kl.FileError, match=r"new\.data"):
         asyncio.run(desk.add_test_set({"new.data": b"distributed 1\n1"}))
     asyncio.run(desk.add_test_set({"new.data": b"distributed 1\n1 0"}))
-    assert desk.test_set == "new" and "test-new" in desk.script()
+    assert desk.test_set == "new" and "test-new" in network_script(desk)
 
 
 def test_a_desk_of_version_1_opens(tmp_path):
     shutil.copytree(DATA / "workspace_v1", tmp_path / "work")
     desk = NetworkDesk(Workspace(tmp_path / "work"), "xor")
     assert kl.verify(desk.model, desk.project.material.patterns).accuracy == 1
-    assert "kl.train(" in desk.script()
+    assert "kl.train(" in network_script(desk)

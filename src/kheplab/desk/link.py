@@ -26,7 +26,8 @@ PORT = re.compile(
 
 
 def ports() -> list[str]:
-    return [port.device for port in comports() if PORT.fullmatch(port.device)]
+    """Those of USB adapters, which is how a Khepera reaches a computer today."""
+    return [port.device for port in comports() if port.vid and PORT.fullmatch(port.device)]
 
 
 class Link:

@@ -1,7 +1,7 @@
 """The network lab's desk: a project, its weights, and the lines of Python that led to them."""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
 from functools import lru_cache, partial
 from pathlib import Path
@@ -11,7 +11,7 @@ from kheplab import defaults
 from kheplab.desk.base import Desk
 from kheplab.desk.history import History
 from kheplab.desk.importing import furnish_with_example, keep_test_set
-from kheplab.desk.project import CODES, ROOT, TABLE, Material, other_sets
+from kheplab.desk.project import Material, other_sets
 from kheplab.desk.project_editor import ProjectEditor
 from kheplab.desk.watch import SLOW_FRAMES, Watch
 from kheplab.desk.workspace import Workspace
@@ -57,6 +57,8 @@ class NetworkDesk(Desk[NetworkDeskEntry]):
         self.stages: History[Stage | None] = History(saved)
         self.test_set = ""  # the training patterns
         self.nodes = ""  # to probe and to analyse, as typed; by default the selected ones
+        self.probes = False  # whether the test shows those nodes, and not the outputs
+        self.figure, self.across, self.up = "clusters", 1, 2  # of the analysis
         self._pattern = 0
 
     @classmethod
@@ -93,6 +95,11 @@ class NetworkDesk(Desk[NetworkDeskEntry]):
     def pattern(self, position: int) -> None:
         self._pattern = position
 
+    @property
+    def axes(self) -> tuple[int, int]:
+        """The principal components to draw."""
+        return (self.across, self.up) if self.figure == "components" else (1, 2)
+
     def setting(self, name: str) -> Any:
         return (asdict(DEFAULTS) | FIRST_SETTINGS | self.state.settings)[name]
 
@@ -126,7 +133,7 @@ class NetworkDesk(Desk[NetworkDeskEntry]):
             for name, value in asdict(settings).items()
             if name in ("rate", "momentum") or value != getattr(start.training.settings, name)
         }
-        lines.append(f"result = kl.train(result, {sets}, {_keywords(named)})")
+        lines.append(f"result = kl.train(result, {sets}, {keywords(named)})")
         self._advance(start, material, result, *lines)
 
     def forget(self) -> None:
@@ -143,9 +150,10 @@ class NetworkDesk(Desk[NetworkDeskEntry]):
         parts = {name: part for name, part in parts.items() if part}
         if not parts:
             raise InputError(_("Name some nodes or links, or give a share, to say what to cut."))
-        parts["seed"] = self.state.seed + len(self.stage.code or ())  # each cut draws anew
+        if parts.keys() & {"node_share", "link_share"}:
+            parts["seed"] = self.state.seed + len(self.stage.code or ())  # each cut draws anew
         self._change(
-            lesion(self.model.network, **parts), f"kl.lesion(result.network, {_keywords(parts)})"
+            lesion(self.model.network, **parts), f"kl.lesion(result.network, {keywords(parts)})"
         )
 
     def step_options(self) -> dict[str, Any]:
@@ -158,7 +166,7 @@ class NetworkDesk(Desk[NetworkDeskEntry]):
             self.step_options(),
         )
         step = await asyncio.to_thread(backprop_step, network, patterns, position, **options)
-        call = f"kl.backprop_step(result.network, patterns, {position}, {_keywords(options)})"
+        call = f"kl.backprop_step(result.network, patterns, {position}, {keywords(options)})"
         self._change(step.network, f"{call}.network")
 
     async def load_weights(self, files: Mapping[str, bytes]) -> None:
@@ -188,36 +196,6 @@ class NetworkDesk(Desk[NetworkDeskEntry]):
         return other_sets(self.folder).get(self.test_set) if self.test_set else None
 
     # Saving
-
-    def script(self) -> str:
-        material, stage, state = self.project.material, self.stage, self.state
-        lines = ["import kheplab as kl", ""]
-        if self.project.is_table:
-            columns = _keywords({"classes": state.classes, "ignore": state.ignore})
-            lines += [
-                f"table = kl.load_table({str(self.file(TABLE))!r}, {state.targets!r}, {columns})",
-                f"project = kl.read_cf({str(self.file(ROOT + '.cf'))!r})",
-                "patterns, fields = table",
-            ]
-        else:
-            resets = "" if state.resets else ", resets=False"
-            codes = f"kl.load_translation({str(self.file(CODES))!r}, {material.patterns.widths[1]})"
-            lines += [
-                f"project = kl.load_project({str(self.file(ROOT))!r}{resets})",
-                "patterns = project.patterns",
-                f"fields = kl.Fields({f'outputs={codes}' if material.fields.outputs else ''})",
-            ]
-        repeats = stage.code is not None and stage.code_for == material.fingerprint
-        loading = [f"result = kl.load_model({str(self.file(WEIGHTS_FILE))!r}).training"]
-        lines += ["", *(stage.code if repeats and stage.code else loading), ""]
-        lines.append("model = kl.Model(result, fields)")
-        if path := self.test_path():
-            lines.append(
-                f"patterns = kl.load_table({str(path)!r}, like=model).patterns"
-                if self.project.is_table
-                else f"patterns = project.novel_patterns({str(path)!r})"
-            )
-        return "\n".join([*lines, "print(kl.verify(model, patterns))", ""])
 
     def snapshot(self) -> dict[str, Any]:
         stage, state = self.stages.now, self.state
@@ -253,14 +231,17 @@ def inspect(
     model: Model, material: Material, data: Path | None, nodes: str, axes: tuple[int, int] = (1, 2)
 ) -> Inspection:
     patterns = patterns_for(model, data) if data else material.patterns
-    chosen = units(model.network, nodes) if nodes.strip() else material.configuration.selected
-    return Inspection(model, patterns, chosen, axes=axes)
+    return Inspection(model, patterns, chosen_nodes(model, material, nodes), axes=axes)
+
+
+def chosen_nodes(model: Model, material: Material, nodes: str) -> Sequence[int]:
+    return units(model.network, nodes) if nodes.strip() else material.configuration.selected
 
 
 @lru_cache(maxsize=4)  # a picture is drawn anew only for a new object
 def _first_stage(material: Material, seed: int, bias_offset: float) -> Stage:
     options = {"seed": seed} | ({"bias_offset": bias_offset} if bias_offset else {})
-    line = f"result = kl.TrainingResult(project.network({_keywords(options)}))"
+    line = f"result = kl.TrainingResult(project.network({keywords(options)}))"
     return Stage(TrainingResult(material.network(seed, bias_offset)), (line,), material.fingerprint)
 
 
@@ -279,5 +260,5 @@ def _read_training(path: Path, material: Material) -> TrainingResult:
     return training
 
 
-def _keywords(named: Mapping[str, object]) -> str:
+def keywords(named: Mapping[str, object]) -> str:
     return ", ".join(f"{name}={value!r}" for name, value in named.items())

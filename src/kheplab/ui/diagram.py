@@ -124,6 +124,7 @@ def _links(
     topology, weights = workings.network.topology, workings.network.weights
     links = np.flatnonzero(topology.senders != BIAS)
     sizes = np.abs(weights[links]) / (np.abs(weights[links]).max(initial=0) or 1)
+    sizes **= 0.7  # one large weight must not hide the rest
     ends = zip(topology.senders[links].tolist(), topology.receivers[links].tolist(), strict=True)
     for link, size, (sender, receiver) in zip(links.tolist(), sizes.tolist(), ends, strict=True):
         (x1, y1), (x2, y2) = places[sender].round().tolist(), places[receiver].round().tolist()

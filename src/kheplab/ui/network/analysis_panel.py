@@ -38,19 +38,20 @@ class AnalysisPanel:
             Slow(page, _figure),
             Slow(page, _verify),
         )
-        self.kind, self.across, self.up = "clusters", 1, 2
         self._whole: Model | None = None  # as it was before the last cuts
         self._cut: Model | None = None
         with box("stack grow"):
-            controls.toggle(page, figure_names(), setting(self, "kind"))
+            controls.toggle(page, figure_names(), setting(page.desk, "figure"))
             Picture(page, self._picture).classes("grow")
         with box("stack aside roomy"):
             choose_test_set(page)
             nodes_field(page)
-            with page.only_if(lambda: self.kind == "components", "fields"):
+            with page.only_if(lambda: page.desk.figure == "components", "fields"):
                 form = Form(page)
-                form.number(_("Component across"), setting(self, "across"), 1, 10**6, whole=True)
-                form.number(_("Component up"), setting(self, "up"), 1, 10**6, whole=True)
+                form.number(
+                    _("Component across"), setting(page.desk, "across"), 1, 10**6, whole=True
+                )
+                form.number(_("Component up"), setting(page.desk, "up"), 1, 10**6, whole=True)
             heading(_("Lesion"))
             self._nodes = controls.text_field(_("Nodes to cut out"), "1,3-4")
             with box("fields"):
@@ -63,12 +64,9 @@ class AnalysisPanel:
             ui.label(_("Undo, under Weights, takes a cut back.")).classes("note")
 
     def _picture(self) -> Tree:
-        title, axes = (
-            figure_names()[self.kind],
-            (self.across, self.up) if self.kind == "components" else (1, 2),
-        )
+        desk, title = self._desk, figure_names()[self._desk.figure]
         return self._figure.drawn(
-            lambda url: image(url, title), *self._desk.subject(), self.kind, axes
+            lambda url: image(url, title), *desk.subject(), desk.figure, desk.axes
         )
 
     def _lesion(self) -> None:

@@ -39,7 +39,7 @@ def downloads(desk: NetworkDesk) -> Iterator[Download]:
     if len(model.training.error_log):
         figures["error"] = _("The error curve")
     for kind, title in figures.items():
-        yield Download(title, f"{kind}.png", partial(_write_figure, subject, kind))
+        yield Download(title, f"{kind}.png", partial(_write_figure, subject, desk.axes, kind))
 
 
 def _write_project(desk: NetworkDesk, path: Path) -> None:
@@ -54,5 +54,5 @@ def _write_answers(subject: Subject, path: Path) -> None:
     write_report(inspection.report, inspection.patterns, path)
 
 
-def _write_figure(subject: Subject, kind: str, path: Path) -> None:
-    write_figure(partial(inspect(*subject).figure, kind), path)
+def _write_figure(subject: Subject, axes: tuple[int, int], kind: str, path: Path) -> None:
+    write_figure(partial(inspect(*subject, axes).figure, kind), path)

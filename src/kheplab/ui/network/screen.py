@@ -6,6 +6,7 @@ from functools import partial
 from nicegui import ui
 
 from kheplab.desk.network import NetworkDesk
+from kheplab.desk.network_script import network_script
 from kheplab.i18n import _
 from kheplab.ui import controls, shell
 from kheplab.ui.controls import Tabs, box, setting
@@ -26,7 +27,13 @@ from kheplab.ui.shell import GuideStep
 
 def network_lab(page: Page[NetworkDesk]) -> None:
     desk, opening = page.desk, Opening(page)
-    shell.top_bar(page, "/networks", desk.script, partial(downloads, desk), opening.fill_menu)
+    shell.top_bar(
+        page,
+        "/networks",
+        partial(network_script, desk),
+        partial(downloads, desk),
+        opening.fill_menu,
+    )
     shell.guide(page, [*_guide(desk)])
     titles = {
         "build": _("Network"),

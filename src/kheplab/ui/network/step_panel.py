@@ -16,7 +16,7 @@ from kheplab.ui.network.stepper import pattern_stepper
 from kheplab.ui.page import Page
 from kheplab.ui.picture import Picture, Slow
 
-MOST_ROWS, MOST_TERMS = 150, 3
+MOST_ROWS, MOST_TERMS = 150, 4
 LEARNED = 0.001  # a pattern's error
 Worked = tuple[BackpropStep, list[str]]  # with the names of the units
 
@@ -144,6 +144,6 @@ def _changes(step: BackpropStep, names: list[str]) -> Iterator[Tree]:
             small_figure(step.deltas[receiver]),
             figure(sent[link]),
             tag("b", small_figure(new[link] - old[link])),
-            figure(old[link], 4),
-            "→ " + figure(new[link], 4),
+            figure(old[link]),
+            "→ " + figure(new[link]),
         )

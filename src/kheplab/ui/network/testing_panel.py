@@ -33,13 +33,12 @@ class _Findings(NamedTuple):
 class TestingPanel:
     def __init__(self, page: Page[NetworkDesk]) -> None:
         self._desk, self._findings, self._pager = page.desk, Slow(page, _test), Pager(ROWS)
-        self.probes = False
         with box("stack grow"):
             with box("bar"):
                 controls.toggle(
-                    page, {False: _("Verify"), True: _("Probe")}, setting(self, "probes")
+                    page, {False: _("Verify"), True: _("Probe")}, setting(page.desk, "probes")
                 )
-                with page.only_if(lambda: self.probes, "bar"):
+                with page.only_if(lambda: self._desk.probes, "bar"):
                     nodes_field(page)
                 ui.space()
                 choose_test_set(page)
@@ -48,7 +47,7 @@ class TestingPanel:
             Picture(page, self._picture, turn=self._pager.go_to).classes("grow")
 
     def _picture(self) -> Tree:
-        return self._findings.drawn(self._draw, *self._desk.subject(), self.probes)
+        return self._findings.drawn(self._draw, *self._desk.subject(), self._desk.probes)
 
     def _draw(self, findings: _Findings) -> Tree:
         report, count = findings.inspection.report, len(findings.activity)

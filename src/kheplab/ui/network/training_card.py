@@ -49,13 +49,16 @@ class TrainingCard:
             with page.only_if(lambda: bool(desk.watch), "stack"):
                 button(page, _("Stop"), desk.abort, "stop").classes("large")
         Picture(page, self._status, live=True).classes("grow")
-        controls.heading(_("Weights"))
         with box("bar"):
-            ask_for_files = shell.file_picker(page, desk.load_weights)
-            ask_for_files(button(page, _("Load…"), None, "upload_file", "quiet"))
-            button(page, _("Forget"), desk.forget, "restart_alt", "quiet", lambda: desk.stages.now)
+            controls.heading(_("Weights"))
             ui.space()
             controls.undo_and_redo(page, desk.stages)
+        with box("bar"):
+            ask_for_files = shell.file_picker(page, desk.load_weights)
+            ask_for_files(button(page, _("Load…"), None, "upload_file").classes("grow"))
+            button(
+                page, _("Forget"), desk.forget, "restart_alt", "plain", lambda: desk.stages.now
+            ).classes("grow")
 
     def _option(self, name: str) -> Setting:
         settings = self._desk.state.settings
@@ -115,10 +118,12 @@ class TrainingCard:
             else _("Not trained yet")
         )
         bar = div("tube", tag("i", style=f"width: {desk.watch.share:.0%}")) if desk.watch else None
+        is_altered = len(training.error_log) and not training.memory  # as `with_network` leaves it
+        note = div("note", _("Some weights were changed afterwards.")) if is_altered else None
         has_curve = training.sweeps and desk.state.tab != "learning"
         curve = (
             error_curve(training, 270, 170, desk.watch.goal if desk.watch else 0)
             if has_curve
             else None
         )
-        return div("status", div("strong", words), bar, curve)
+        return div("status", div("strong", words), note, bar, curve)
