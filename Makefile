@@ -18,7 +18,7 @@ lint: .venv/made-for-test .venv/made-for-lint
 	$(BIN)/mypy --strict
 	$(BIN)/lint-imports
 
-bench: .venv/made-for-demo
+bench: .venv/made-for-gym
 	sh benchmarks/install_peers.sh $(BIN)/python
 	$(BIN)/python -m benchmarks
 

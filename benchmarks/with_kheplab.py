@@ -7,6 +7,7 @@ from functools import partial
 from itertools import count
 from pathlib import Path
 
+import gymnasium
 import numpy as np
 
 import kheplab as kl
@@ -24,6 +25,7 @@ from benchmarks.worker import (
     serve,
 )
 
+GENERATIONS = 40
 PROJECTS = tempfile.TemporaryDirectory()
 
 
@@ -84,6 +86,32 @@ def prepare(setting: Setting) -> dict[str, Workload]:
         kl.drive_together([controller] * robots, world, steps=STEPS, seed=next(seeds), trace=False)
         return robots * STEPS
 
+    fleet = gymnasium.make_vec("kheplab.gym:Khepera-v0", ROBOTS, world=arena, steps=STEPS)
+    reflex = kl.load_controller("braitenberg").weights.reshape(2, -1).T / 10
+
+    def gymnasium_loop() -> int:
+        senses, _info = fleet.reset(seed=next(seeds))
+        for _ in range(STEPS):
+            senses, *_rest = fleet.step(senses @ reflex[1:] + reflex[0])
+        return ROBOTS * STEPS
+
+    task = kl.load_task("avoid", arena)
+    in_a_generation = kl.Evolution(task, controller).population * task.runs * task.steps
+
+    def evolve(optimiser: str) -> int:
+        evolution = kl.Evolution(task, controller, optimiser=optimiser, sigma=0.1, seed=next(seeds))
+        for _ in range(GENERATIONS):
+            evolution.step(threads=1)
+        evolution.champion(threads=1)  # timed, but its steps are not counted
+        return GENERATIONS * in_a_generation
+
+    def bare_evaluate() -> int:
+        options = {"runs": task.runs, "steps": task.steps, "threads": 1}
+        for _ in range(GENERATIONS):
+            rows = moving[: in_a_generation // (task.runs * task.steps)]
+            kl.evaluate(controller, arena, weights=rows, seed=next(seeds), **options)
+        return GENERATIONS * in_a_generation
+
     hall, lamps = kl.random_world(1, width=5000, height=5000), kl.load_world("lamps")
     workloads = {
         "wanderer": partial(apart, kl.load_controller("tests/data/wanderer.network"), arena),
@@ -93,6 +121,10 @@ def prepare(setting: Setting) -> dict[str, Workload]:
         "population, 2 threads": partial(population, arena, moving, 2),
         "random weights": partial(population, arena, random),
         "clutter": partial(population, clutter, moving),
+        "gymnasium": gymnasium_loop,
+        "evolve cma-es": partial(evolve, "cma-es"),
+        "evolve ga": partial(evolve, "ga"),
+        "bare evaluate": bare_evaluate,
         "one robot": one_robot,
         "python loop": python_loop,
     }

@@ -23,6 +23,9 @@ from .errors import KheplabError as KheplabError
 from .errors import LinkError as LinkError
 from .errors import Notice as Notice
 from .errors import Stop as Stop
+from .evolution.genome import blank_controller as blank_controller
+from .evolution.search import Evolution as Evolution
+from .evolution.task import Task as Task
 from .formats.by_name import save as save
 from .formats.json_networks import load_model as load_model
 from .formats.json_networks import load_network as load_network
@@ -40,11 +43,14 @@ from .lab.digits import DigitReader as DigitReader
 from .lab.examples import load_project as load_project
 from .lab.export import export as export
 from .lab.inspection import Inspection as Inspection
+from .lab.random_worlds import random_maze as random_maze
 from .lab.random_worlds import random_world as random_world
 from .lab.recipe import Taught as Taught
 from .lab.recipe import classic_situations as classic_situations
 from .lab.recipe import teach as teach
 from .lab.sources import split as split
+from .lab.study.study import Study as Study
+from .lab.tasks import load_task as load_task
 from .network.analysis import cluster as cluster
 from .network.analysis import lesion as lesion
 from .network.analysis import principal_components as principal_components
@@ -71,6 +77,7 @@ from .plots.activity import cluster_figure as cluster_figure
 from .plots.activity import components_figure as components_figure
 from .plots.architecture import architecture_figure as architecture_figure
 from .plots.figures import save_figure as save_figure
+from .plots.fitness import fitness_figure as fitness_figure
 from .plots.learning import confusion_figure as confusion_figure
 from .plots.learning import error_figure as error_figure
 from .plots.learning import error_log_figure as error_log_figure

@@ -158,6 +158,32 @@ def test_pasted_rows_need_no_header(new_desk, row):
     assert (patterns.inputs.tolist(), patterns.targets.tolist()) == ([[0]] * 2, [[0.5, 1]] * 2)
 
 
+@pytest.mark.parametrize(
+    ("text", "shape"),
+    [
+        ("1,2,3,class\n0,0,1,a\n1,0,1,b\n", (2, 3, 2)),
+        ("0,0,a\n1,0,b\n1,1,a\n", (3, 2, 2)),
+        ("010110 01\n111000 10\n", (2, 6, 2)),
+        ("10 1\n11 0\n", (2, 1, 1)),
+        ("a b y\n0 0,5 1\n", (1, 2, 1)),
+    ],
+)
+def test_a_header_is_told_from_a_pattern(new_desk, text, shape):
+    patterns = new_desk(text).project.material.patterns
+    assert (len(patterns), *patterns.widths) == shape
+
+
+def test_training_waits_for_an_edit_and_the_cf_follows_the_table(new_desk):
+    desk = new_desk(TABLE)
+
+    async def both():
+        await asyncio.gather(desk.project.type_in("table.csv", TABLE + "e;4;z\n"), desk.train())
+
+    asyncio.run(both())
+    assert desk.model.training.sweeps and "outputs = 3" in desk.project.text("net.cf")
+    assert desk.project.rewrites == {"net.cf": 1}
+
+
 def test_weights_and_test_sets_from_files(new_desk):
     desk, other = new_desk("xor"), new_desk("encoder")
     asyncio.run(desk.train())

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import kheplab as kl
-from kheplab.desk import watch
+from kheplab.desk import robot, watch
 from kheplab.desk.office import Office
 from kheplab.desk.robot import RobotDesk
 from kheplab.desk.robot_script import robot_script
@@ -74,7 +74,7 @@ def test_after_anything_the_script_repeats_the_screen_and_the_desk_reopens(desk,
             assert np.array_equal(names["live"].poses, desk.driving.poses)
             assert np.array_equal(again.driving.poses, desk.driving.live.poses)
             assert np.array_equal(again.worlds.now.grid, desk.worlds.now.grid)
-            assert np.array_equal(again.driving.driver.weights, desk.driving.driver.weights)
+            assert np.array_equal(again.driving.learned(0).weights, desk.driving.learned(0).weights)
             assert again.teaching.table.labels == desk.teaching.table.labels
 
     asyncio.run(session())
@@ -90,6 +90,24 @@ def test_the_clock_runs_with_nobody_drawing_and_rewinds_when_stuck(desk):
     asyncio.run(run())
     assert desk.driving.past.incident_at(desk.driving.cursor).kind == "stuck"
     assert desk.state.tab == "rewind"
+
+
+@pytest.mark.parametrize("task", ["avoid-v1", "maze-v1"])
+def test_an_evolution_is_repeated_by_its_script_and_kept(desk, task, monkeypatch):
+    monkeypatch.setattr(robot, "GENERATION_TIME", 1e-3)
+    desk.state.evolving.generations = 3
+
+    async def evolve():
+        await desk.choose_task(task)
+        await desk.evolve()
+        desk.run(False)
+
+    asyncio.run(evolve())
+    again = reopened(desk)
+    exec(robot_script(again), names := {})
+    assert np.array_equal(names["controller"].weights, desk.driving.driver.weights)
+    assert again.evolved.record == desk.evolved.record and len(again.evolved.record.best) == 3
+    assert desk.keep_champion() in desk.shelf.controllers()
 
 
 def test_a_correction_relabels_what_would_contradict_it(desk):
@@ -126,15 +144,15 @@ def test_uploads_are_kept_only_if_all_can_be_read(desk):
     good = {"RedNeuronal": (DATA / "RedNeuronal").read_bytes()}
     with pytest.raises(kl.FileError, match=r"bad\.json"):
         asyncio.run(desk.receive(good | {"bad.json": b"{"}))
-    assert desk.state.driver == "classic" and len(desk.shelf.controllers()) == 6
+    assert desk.state.driver == "classic" and not desk.workspace.names([".red"])
     asyncio.run(desk.receive(good))
     assert reopened(desk).state.driver == "RedNeuronal.red"
     desk.workspace.path("RedNeuronal.red").unlink()
-    assert "no such file" in reopened(desk).troubles[0]
+    assert "no such file" in reopened(desk).news[0][0]
 
 
 def test_a_desk_of_version_1_opens(tmp_path):
     shutil.copytree(DATA / "workspace_v1", tmp_path / "work")
     desk = RobotDesk(Workspace(tmp_path / "work"), "robot")
-    assert (desk.state.driver, len(desk.teaching.table), desk.troubles) == ("taught", 12, [])
+    assert (desk.state.driver, len(desk.teaching.table), desk.news) == ("taught", 12, [])
     assert desk.worlds.now.lamps and desk.teaching.before and len(desk.driving.poses) == 2

@@ -64,7 +64,7 @@ def test_a_damaged_desk_is_reported_and_left_as_it_is(workspace):
     (damaged := workspace.folder / "robot-lab/robot/desk.json").parent.mkdir(parents=True)
     damaged.write_text('{"format": "kheplab-robot-desk", "version": 2}')
     desk = asyncio.run(Office(workspace).desk_for(RobotDesk, "tab"))
-    assert desk.name == "robot-2" and "newer kheplab" in desk.troubles[0]
+    assert desk.name == "robot-2" and "newer kheplab" in desk.news[0][0]
     assert '"version": 2' in damaged.read_text()
 
 
@@ -79,13 +79,26 @@ def test_tabs_and_other_workbenches_get_other_desks(workspace):
     assert asyncio.run(names()) == ["robot", "robot-2", "robot-2", "robot-3"]
 
 
+def test_a_desk_that_was_only_looked_at_does_not_come_before_work(workspace):
+    async def latest():
+        office = Office(workspace)
+        first = await office.desk_for(RobotDesk, "a")
+        first.holder = SimpleNamespace(is_present=True)
+        first.teaching.remove(0)
+        first.write(first.snapshot())
+        await office.desk_for(RobotDesk, "b")
+        return office.names(RobotDesk)
+
+    assert asyncio.run(latest()) == ["robot", "robot-2"]
+
+
 def test_a_failure_to_save_is_told_once_and_made_good_later(workspace):
     desk = asyncio.run(Office(workspace).desk_for(RobotDesk, "tab"))
     desk.file("patterns.csv").unlink()
     desk.file("patterns.csv").mkdir()
     desk.teaching.remove(0)
     assert not desk.write(desk.snapshot()) and not desk.write(desk.snapshot())
-    assert len(desk.troubles) == 1
+    assert len(desk.news) == 1
     desk.file("patterns.csv").rmdir()
     assert desk.write(desk.snapshot())
     assert len(kl.load_situations(desk.file("patterns.csv"))) == 10

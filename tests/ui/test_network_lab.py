@@ -11,7 +11,7 @@ FRUIT = "nombre;peso;color;fruta\n<b>a</b>;1,5;rojo;manzana\nb;9,5;verde;pera\nc
 
 
 def train(user, button="Train"):
-    user.press(button)
+    user.seen("button", button).dblclick(delay=40)  # as some people do
     expect(user.seen("button", "Stop")).to_be_visible()
     expect(user.seen("button", "Train")).to_be_visible()
 
@@ -31,7 +31,13 @@ def test_from_the_cf_file_to_a_lesion(visit):
     expect(user.page.locator(".cm-line.faulty")).to_have_text("3 from 1-29")
     user.page.keyboard.press("Backspace")
     expect(user.page.locator(".cm-line.faulty")).to_have_count(0)
+    user.page.keyboard.press("Control+a")
+    user.page.keyboard.type(typed := (FOLDER / "xor.cf").read_text(), delay=5)
+    user.page.keyboard.press("Tab")  # it leaves the editor, and does not indent
     user.type("Hidden neurons", "3")
+    expect(user.page.locator(".cm-content").first.locator(".cm-line")).to_have_text(
+        typed.split("\n")
+    )
     user.press("Write the layers")
     user.sees("nodes = 4")
 
@@ -136,6 +142,11 @@ def test_tables_projects_and_stopping(visit, server):
     user.tab("Test")
     user.sees("<b>a</b>")
     assert kl.load_model(user.download("fruta.json")).training.sweeps > 1e6
+    archive = zipfile.ZipFile(user.download("fruta.zip"))
+    with user.page.expect_navigation():
+        files = {name: archive.read(name) for name in archive.namelist()}
+        user.upload(user.item("Open", "A tlearn project"), files)
+    user.sees("Inputs: 1 · outputs: 3 · patterns: 4")
 
     files = {path.name.upper(): path.read_bytes() for path in FOLDER.glob("letters.*")}
     with user.page.expect_navigation():
@@ -146,4 +157,4 @@ def test_tables_projects_and_stopping(visit, server):
     user.press("neuron 1")
     user.sees("(t−1)")
     names = {path.name for path in (server.workspace / "network-lab").iterdir()}
-    assert names == {"xor", "pasted", "fruta", "LETTERS"}
+    assert names == {"xor", "pasted", "fruta", "fruta-2", "LETTERS"}

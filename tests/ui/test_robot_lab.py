@@ -42,8 +42,12 @@ def test_teach_get_stuck_rewind_relabel_and_score(visit):
     first = user.page.locator("[data-score='now coverage']").inner_text()
     user.page.locator(".mark.contact").click()
     user.sees("Contact, step 66")
-    user.seen("slider", "Timeline").press("ArrowLeft")
+    user.page.keyboard.press("ArrowLeft")
     user.sees("Step 65")
+    user.seen("slider", "Timeline").press("ArrowLeft")
+    user.sees("Step 64")
+    x, y = position(user)[1:3]
+    user.drag((x, y), (x + 3, y))  # a click that slips
     user.press("Next mishap")
     user.press("Next mishap")
     user.sees("Stuck, step 593")
@@ -161,6 +165,22 @@ def test_edit_save_and_open_files(visit, server):
     assert names["world"].grid.tobytes() == kl.load_world(DATA / "yard.world").grid.tobytes()
     files = {path.name for path in server.workspace.iterdir() if path.is_file()}
     assert files == {"patio.json", "yard.world", "wanderer.network"}
+
+
+def test_evolve_watch_stop_and_keep(visit, server):
+    user = visit()
+    user.tab("Evolve")
+    user.choose("Task", "Avoid obstacles")
+    user.sees("Loop")
+    user.press("Start evolving")
+    user.sees(re.compile(r"best fitness 0\.[78]"))
+    user.sees("Evolved")
+    expect(user.seen("button", "Pause")).to_be_visible()
+    user.press("Stop")
+    user.press("Keep the champion")
+    user.sees("Saved as champion.json")
+    champion = kl.load_controller(server.workspace / "champion.json")
+    assert kl.load_task("avoid").evaluate(champion, seed=1) > 0.6
 
 
 def test_work_survives_and_tabs_keep_apart(visit, server):

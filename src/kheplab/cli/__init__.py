@@ -11,6 +11,7 @@ from kheplab.cli import (
     examining,
     outside,
     projects,
+    research,
     teaching,
     training,
     workbench,
@@ -37,6 +38,8 @@ app.command(help=_("Let controllers drive: to trace or film the run, or on a rea
     drive.drive
 )
 app.command(help=_("Compare controllers over many runs."))(driving.score)
+app.command(help=_("Evolve a controller for a task."))(research.evolve)
+app.command(help=_("Run an experiment over many seeds, and report on it."))(research.study)
 app.command(help=_("Train a network on a tlearn project or a table."))(training.train)
 app.command(help=_("List a network's answers, its accuracy and its confusions."))(examining.test)
 app.command(help=_("Draw a network, analyse its activity, or lesion it."))(examining.inspect)

@@ -17,6 +17,7 @@ from kheplab.cli.options import (
     Noise,
     Seed,
     Steps,
+    Threads,
 )
 from kheplab.cli.output import print_json, print_scores, progress_bar, say
 from kheplab.i18n import _
@@ -61,14 +62,12 @@ def score(
     seed: Seed = 1,
     noise: Noise = True,
     contact: Contact = ContactMode.slide,
-    threads: Annotated[int | None, Option(help=_("Threads to use; all cores by default."))] = None,
+    threads: Threads = None,
     as_json: AsJson = False,
 ) -> None:
-    from kheplab.lab.worlds import designs
+    from kheplab.lab.catalogue import world_names
 
-    names = [
-        n for name in worlds or [defaults.WORLD] for n in (designs() if name == "all" else [name])
-    ]
+    names = [str(one) for name in worlds or [defaults.WORLD] for one in world_names(name)]
     settings: dict[str, Any] = {"runs": runs, "steps": steps, "seed": seed}
     rows = []
     try:

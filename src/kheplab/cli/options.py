@@ -18,9 +18,10 @@ class ContactMode(StrEnum):
 
 
 CONTROLLER_HELP = _(
-    "classic, braitenberg, rule, hebbian, light-seeking, light-fleeing, a file, or my.py:step."
+    "classic, explorer, braitenberg, rule, hebbian, light-seeking, light-fleeing, a file, or "
+    "my.py:step."
 )
-WORLD_HELP = _("A name from `kheplab world list`, random:N, or a .json or .world file.")
+WORLD_HELP = _("A name from `kheplab world list`, or a .json or .world file.")
 
 ControllerName = Annotated[str, Argument(metavar="CONTROLLER", help=CONTROLLER_HELP)]
 WorldName = Annotated[str, Option("--world", "-w", help=WORLD_HELP)]
@@ -28,6 +29,7 @@ Seed = Annotated[int, Option(help=_("The same seed gives the same result."))]
 Steps = Annotated[int, Option(help=_("Steps in a run."))]
 Noise = Annotated[bool, Option(help=_("Noise in the sensors and the wheels."))]
 Contact = Annotated[ContactMode, Option(help=_("What happens when an obstacle is in the way."))]
+Threads = Annotated[int | None, Option(help=_("Threads to use; all cores by default."))]
 AsJson = Annotated[bool, Option("--json", help=_("Print only JSON."))]
 Targets = Annotated[
     list[str] | None,

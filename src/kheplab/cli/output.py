@@ -61,7 +61,7 @@ def print_scores(rows: Sequence[dict[str, Any]]) -> None:
 
 
 @contextmanager
-def progress_bar() -> Iterator[Callable[[str], Callable[[int, int], None]]]:
+def progress_bar() -> Iterator[Callable[..., Callable[[int, int], None]]]:
     """Gives a function that starts a named stage and returns its `progress` callback."""
     console = Console(stderr=True)
     columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn()
@@ -75,8 +75,9 @@ def progress_bar() -> Iterator[Callable[[str], Callable[[int, int], None]]]:
     ) as bar:
         task = bar.add_task("", total=None)
 
-        def stage(name: str) -> Callable[[int, int], None]:
-            bar.reset(task, description=name)
+        def stage(name: str, keep: bool = False) -> Callable[[int, int], None]:
+            """With `keep`, only the name changes."""
+            (bar.update if keep else bar.reset)(task, description=name)
             return lambda done, total: bar.update(task, completed=done, total=total)
 
         yield stage

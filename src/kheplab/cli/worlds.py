@@ -27,8 +27,13 @@ def list_worlds(as_json: AsJson = False) -> None:
     if as_json:
         print_json([{"name": name, "description": text} for name, text in descriptions.items()])
     else:
-        generated = ("random:N", _("a room generated from the seed N"))
-        print_table([_("world"), _("description")], [*descriptions.items(), generated], words=2)
+        generated = {
+            "random:N": _("a room generated from the seed N"),
+            "sparse:N, dense:N": _("the same, with fewer things in it or with more"),
+            "lit:N": _("the same, with three lamps"),
+            "maze:N": _("a maze generated from the seed N"),
+        }
+        print_table([_("world"), _("description")], (descriptions | generated).items(), words=2)
 
 
 @app.command(help=_("Draw a world to a .png file."))

@@ -1,5 +1,8 @@
 """`evaluate`: many runs of a controller, or of a population of its weights."""
 
+from collections.abc import Iterator, Sequence
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -12,12 +15,13 @@ from kheplab.control.driving import (
     is_compiled,
     stepwise_driving,
 )
+from kheplab.control.run import traced_steps
 from kheplab.control.scores import Scores
 from kheplab.errors import InputError
 from kheplab.i18n import _
 from kheplab.robot.batch import TALLY, Batch, Trial, luck_of_runs
 from kheplab.robot.simulation import Stepper
-from kheplab.robot.state import BATCH
+from kheplab.robot.state import BATCH, TRACE
 from kheplab.robot.world import World
 from kheplab.work import Job, Progress, run_jobs, thread_count
 
@@ -35,6 +39,7 @@ def evaluate(
     pose: ArrayLike | None = None,
     noise: bool = True,
     contact: str = "slide",
+    trace: bool = False,
     threads: int | None = None,
     progress: Progress | None = None,
 ) -> Scores:
@@ -42,34 +47,76 @@ def evaluate(
 
     With `weights` of shape (population, controller.weights.size), each row drives in place of the
     controller's own. All rows get the same starts and the same noise, so they compare fairly, and
-    a row's scores do not depend on the others or on `threads`.
+    a row's scores do not depend on the others or on `threads`. With `trace`, the scores hold
+    every step as a `Run` does; after a run has ended, its steps are all 0.
     """
-    check_controller(controller)
-    compiled, population = is_compiled(controller), _population(controller, weights)
-    runs, steps = whole_number("runs", runs, 1, MOST_RUNS), whole_number("steps", steps, 1)
-    shape = (runs,) if population is None else (len(population), runs)
-    robots = whole_number(_("population × runs"), np.prod(shape), 1, MOST_RUNS)
-    threads = thread_count(threads)
-    trial = Trial(
-        world, luck_of_runs(seed, 0, runs), pose, noise, contact, body_of(controller).mounts
+    options: dict[str, Any] = {"pose": pose, "noise": noise, "contact": contact, "trace": trace}
+    evaluation = Evaluation(
+        controller, world, weights=weights, runs=runs, steps=steps, seed=seed, **options
     )
-    tally = np.empty(robots, TALLY)
+    run_evaluations([evaluation], thread_count(threads), progress)
+    return evaluation.scores((-1,) if weights is None else (-1, evaluation.runs))
 
-    def run_batch(first: int, end: int) -> Job:
-        members, their_runs = np.divmod(np.arange(first, end), runs)
-        batch = Batch(trial, their_runs)
+
+class Evaluation:
+    """The runs of a population in one world, as jobs that can share threads with other worlds'."""
+
+    def __init__(
+        self,
+        controller: Controller,
+        world: World,
+        *,
+        weights: ArrayLike | None,
+        runs: int,
+        steps: int,
+        seed: int | None,
+        contact: str,
+        trace: bool,
+        pose: ArrayLike | None = None,
+        noise: bool = True,
+        aim: str = "none",
+    ) -> None:
+        check_controller(controller)
+        self.controller, self._population = controller, _population(controller, weights)
+        self.runs, self.steps = (
+            whole_number("runs", runs, 1, MOST_RUNS),
+            whole_number("steps", steps, 1),
+        )
+        members = 1 if self._population is None else len(self._population)
+        self.robots = whole_number(_("population × runs"), members * self.runs, 1, MOST_RUNS)
+        luck, mounts = luck_of_runs(seed, 0, self.runs), body_of(controller).mounts
+        self._trial = Trial(world, luck, pose, noise, contact, mounts, aim, self.steps)
+        self._tally = np.empty(self.robots, TALLY)
+        self._traces = np.zeros((self.robots, traced_steps(self.steps, self.robots, trace)), TRACE)
+
+    def jobs(self, size: int) -> Iterator[Job]:
+        for first in range(0, self.robots, size):
+            yield self._batch(slice(first, min(first + size, self.robots)))
+
+    def scores(self, shape: tuple[int, ...]) -> Scores:
+        trace = self._traces.reshape(*shape, self.steps) if self._traces.size else None
+        return Scores.from_tally(self._tally.reshape(shape), self.steps, trace)
+
+    def _batch(self, robots: slice) -> Job:
+        members, their_runs = np.divmod(np.arange(robots.start, robots.stop), self.runs)
+        controller, batch = self.controller, Batch(self._trial, their_runs, self._traces[robots])
         if is_compiled(controller):
-            rows = controller.weights[np.newaxis] if population is None else population
-            yield from compiled_driving(controller.brains(rows[members]), batch, steps)
+            rows = controller.weights[np.newaxis] if self._population is None else self._population
+            yield from compiled_driving(controller.brains(rows[members]), batch, self.steps)
         else:
-            yield from stepwise_driving(controller, Stepper(batch), steps)
-        tally[first:end] = batch.tally()
+            yield from stepwise_driving(controller, Stepper(batch), self.steps)
+        self._tally[robots] = batch.tally()
 
-    # A Python controller may keep state, so it takes its runs one by one.
-    size, threads = (min(BATCH, -(-robots // threads)), threads) if compiled else (1, 1)
-    jobs = [run_batch(first, min(first + size, robots)) for first in range(0, robots, size)]
-    run_jobs(jobs, robots * steps, threads, progress)
-    return Scores.from_tally(tally.reshape(shape), steps)
+
+def run_evaluations(
+    evaluations: Sequence[Evaluation], threads: int, progress: Progress | None
+) -> None:
+    """They are all of one controller."""
+    size = min(BATCH, -(-sum(one.robots for one in evaluations) // threads))
+    if not is_compiled(evaluations[0].controller):  # it may keep state, so it takes runs one by one
+        size, threads = 1, 1
+    jobs = [job for evaluation in evaluations for job in evaluation.jobs(size)]
+    run_jobs(jobs, sum(one.robots * one.steps for one in evaluations), threads, progress)
 
 
 def _population(controller: Controller, weights: ArrayLike | None) -> NDArray[np.float32] | None:

@@ -16,7 +16,7 @@ class Incident(NamedTuple):
     kind: str  # "contact" or "stuck"
     first: int
     end: int
-    moment: int  # the step that shows it best: the first touch, or else the middle
+    moment: int  # the step that shows it best: the first touch, or else one well into it
 
 
 def incidents(trace: NDArray[Any]) -> list[Incident]:
@@ -24,8 +24,8 @@ def incidents(trace: NDArray[Any]) -> list[Incident]:
     stuck = _stuck(trace)
     found = []
     for first, end in _stretches(stuck, 1):
-        touches = np.flatnonzero(trace["bumped"][first:end])
-        moment = first + int(touches[0]) if len(touches) else (first + end) // 2
+        touches = np.flatnonzero(trace["bumped"][first : first + STUCK_STEPS])
+        moment = first + int(touches[0]) if len(touches) else first + STUCK_STEPS // 2
         found.append(Incident("stuck", first, end, moment))
     for first, end in _stretches(trace["bumped"], SAME_CONTACT):
         if not stuck[first:end].any():

@@ -1,6 +1,7 @@
 """How well runs went."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,9 +22,13 @@ class Scores:
     coverage: NDArray[np.float64]  # share of the reachable 50 mm squares that the centre visited
     steps: NDArray[np.int64]  # steps taken: fewer than asked if a contact ended the run
     final_pose: NDArray[np.float64]  # with one more axis: x, y, heading
+    merit: NDArray[np.float64]  # earned towards a task's aim
+    trace: NDArray[Any] | None = None  # if asked for; with one more axis, the step
 
     @classmethod
-    def from_tally(cls, tally: NDArray[np.void], steps: int) -> "Scores":
+    def from_tally(
+        cls, tally: NDArray[np.void], steps: int, trace: NDArray[Any] | None = None
+    ) -> "Scores":
         """Shares are of the `steps` asked for, so that an early crash gains nothing."""
         return cls(
             contact=tally["contacts"] / steps,
@@ -31,6 +36,8 @@ class Scores:
             coverage=tally["coverage"].copy(),
             steps=tally["steps"].copy(),
             final_pose=tally["pose"].copy(),
+            merit=tally["merit"].copy(),
+            trace=trace,
         )
 
     @property

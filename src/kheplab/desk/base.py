@@ -1,8 +1,10 @@
 """A desk: one piece of work in one lab, with a folder in which it is saved as it changes."""
 
 import asyncio
+import os
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, ClassVar, Generic, Protocol, TypeVar
 
@@ -40,7 +42,7 @@ class Desk(Generic[State]):
         self.holder: Holder | None = None
         self.tab = ""  # of the browser that last had it
         self.revision = 0  # goes up when it changes by itself, and not by a user's action
-        self.troubles: list[str] = []  # that the user has yet to be told of
+        self.news: list[tuple[str, bool]] = []  # for the user, and whether it is of a failure
         self.watch: Watch[Any] | None = None  # of the training in progress
         self._written: dict[str, object] = {}
         self._writing, self._failing = threading.Lock(), False
@@ -55,6 +57,9 @@ class Desk(Generic[State]):
     @property
     def is_moving(self) -> bool:
         return self.watch is not None
+
+    async def settled(self) -> None:
+        """Wait for the edits that are still on their way to the files."""
 
     def leave(self) -> None:
         """Nobody is looking any more. A training goes on."""
@@ -90,6 +95,7 @@ class Desk(Generic[State]):
                     if name not in self._written or self._written[name] != thing:
                         self._write_file(name, thing)
                         self._written[name] = thing
+                        self.mark_used()
             except (KheplabError, OSError) as problem:
                 if not self._failing:
                     self.report(_("Your work cannot be saved for now: {why}", why=problem))
@@ -98,8 +104,13 @@ class Desk(Generic[State]):
                 self._failing = False
             return not self._failing
 
-    def report(self, trouble: object) -> None:
-        self.troubles.append(str(trouble))
+    def mark_used(self, ever: bool = True) -> None:
+        """The desk that was last used is the first to be offered."""
+        with suppress(OSError):
+            os.utime(self.file(STATE_FILE), None if ever else (0, 0))
+
+    def report(self, message: object, failed: bool = True) -> None:
+        self.news.append((str(message), failed))
         self.revision += 1
 
     def _write_file(self, name: str, thing: Any) -> None:

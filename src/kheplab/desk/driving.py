@@ -5,9 +5,10 @@ is always one that a few lines of Python can repeat.
 """
 
 import copy
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from functools import cached_property, lru_cache
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,6 +18,7 @@ from kheplab.control.controller import Controller, NetworkController
 from kheplab.control.incidents import Incident, incidents
 from kheplab.control.together import LiveRun
 from kheplab.errors import InputError
+from kheplab.formats.by_name import read_controller
 from kheplab.formats.json_schema import RobotDeskEntry
 from kheplab.network.workings import Workings
 from kheplab.robot.body import TOP_SPEED, Readings
@@ -182,6 +184,21 @@ class Driving:
             self.restart(poses)
             self._marks = self.starts
 
+    def files(self) -> dict[str, NetworkController | None]:
+        """What Hebbian networks have learned."""
+        carried = {
+            carried_file(n): own for n, own in enumerate(self.drivers) if own is not self.driver
+        }
+        return carried | _learned(self, self.live, self.live.steps)
+
+    def take_up_learning(self, file: Callable[[str], Path]) -> None:
+        topology = self.driver.network.topology
+        paths = [file(learned_file(robot)) for robot in range(len(self.drivers))]
+        if topology.adapts and all(path.exists() for path in paths):
+            drivers = [*map(read_controller, paths)]
+            if all(driver.network.topology == topology for driver in drivers):
+                self._start(self.world, drivers, self.poses)
+
     def _settle_in(self, world: World, poses: ArrayLike) -> None:
         space = space_of(world)
         moved = [(*space.nearest_free(x, y), heading) for x, y, heading in np.array(poses).tolist()]
@@ -215,3 +232,19 @@ def moment_of(controller: NetworkController, readings: Readings) -> Moment:
     """What a controller would make of these readings. It is left as it was."""
     thinker = copy.copy(controller) if controller.network.topology.recurrent else controller
     return Moment(readings, thinker(readings), False, thinker.workings)
+
+
+def carried_file(robot: int) -> str:
+    """It holds a Hebbian network as it was when the present run began."""
+    return f"robot-{robot + 1}.json"
+
+
+@lru_cache(maxsize=4)  # the same objects while nothing moves, so that they are not saved again
+def _learned(driving: Driving, _live: LiveRun, _steps: int) -> dict[str, NetworkController | None]:
+    if not driving.driver.network.topology.adapts:
+        return {learned_file(0): None}
+    return {learned_file(robot): driving.learned(robot) for robot in range(len(driving.drivers))}
+
+
+def learned_file(robot: int) -> str:
+    return f"robot-{robot + 1}-now.json"

@@ -3,18 +3,23 @@
 The desk works on copies, so the user's own files never change.
 """
 
+import warnings
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
+
+import numpy as np
 
 from kheplab import defaults
 from kheplab.desk.base import STATE_FILE
 from kheplab.desk.project import CF, ROOT, TABLE, TEST_SET, layered_cf
 from kheplab.desk.workspace import Workspace, name_from
-from kheplab.errors import InputError, KheplabError
+from kheplab.errors import InputError, KheplabError, Notice
 from kheplab.formats.files import read_bytes, read_text, write_text
 from kheplab.formats.json_schema import NetworkDeskEntry
-from kheplab.formats.json_text import write_entry
-from kheplab.formats.table_csv import load_table, table_sheet, with_header
+from kheplab.formats.json_text import parse_entry, write_entry
+from kheplab.formats.loose_rows import parted_bits, split_rows, starts_with_a_pattern, with_header
+from kheplab.formats.table_csv import FEW_CLASSES, load_table, table_sheet
 from kheplab.formats.tlearn.project import member
 from kheplab.i18n import _
 from kheplab.lab.course import sweeps_for
@@ -28,7 +33,7 @@ Files = Mapping[str, bytes]
 def workspace_files(workspace: Workspace, name: str) -> Files:
     """A table, or a `.cf` file with the rest of its project."""
     path = workspace.path(name)
-    others = [] if is_table(path) else [*PATTERN_SUFFIXES, ".codes"]
+    others = [] if is_table(path) else [*PATTERN_SUFFIXES, ".codes", ".csv"]
     names = [name, *(member(path.with_suffix(""), suffix).name for suffix in others)]
     paths = [workspace.path(one) for one in names]
     return {one.name: read_bytes(one) for one in paths if one == path or one.exists()}
@@ -49,10 +54,15 @@ def leading_name(names: Iterable[str]) -> str:
 
 def furnish(source: Path, state: NetworkDeskEntry, folder: Path, targets: int = 1) -> None:
     """From a `.cf` file and those beside it, or from a table that ends in so many `targets`."""
+    root = source.with_suffix("")
+    if (saved := source.with_name(STATE_FILE)).exists():  # a desk's own download
+        state = parse_entry(read_text(saved), saved, NetworkDeskEntry)
     if is_table(source):
         _furnish_with_table(source, folder, state, targets)
+    elif member(root, ".csv").exists() and not member(root, ".data").exists():
+        _furnish_with_table(member(root, ".csv"), folder, state, targets)
+        _copy(root, folder / ROOT, [".cf"])
     else:
-        root = source.with_suffix("")
         _copy(root, folder / ROOT, (".cf", *PATTERN_SUFFIXES, ".codes"))
         for other in source.parent.iterdir():
             is_related = source.parent != FOLDER or other.name.startswith(root.name)
@@ -81,17 +91,41 @@ def keep_test_set(source: Path, folder: Path) -> str:
 
 
 def _furnish_with_table(source: Path, folder: Path, state: NetworkDeskEntry, targets: int) -> None:
-    write_text(source, with_header(read_text(source), targets))  # it is a staged copy
-    state.targets = table_sheet(source).names[-targets:]
-    state.settings["order"] = "shuffled"  # tables often come sorted by class
-    write_text(folder / TABLE, read_text(source))
+    text = read_text(source)
+    rows, separator = split_rows(text)
+    if starts_with_a_pattern(rows):
+        rows, targets = parted_bits(rows) or (rows, targets)
+        text = with_header(rows, separator, targets)
+        _notice(_("The first row is taken as a pattern. If it is a header, remove it in Patterns."))
+    write_text(source, text)  # it is a staged copy, and errors should bear its name
+    if not state.targets:
+        # A header that has numbers in it is known only by being the first row, and a full one.
+        first, *others = split_rows(text)[0]
+        is_full = bool(others) and len(first) == len(others[-1])
+        state.targets = table_sheet(source, first[-1:] if is_full else ()).names[-targets:]
+        state.settings["order"] = "shuffled"  # tables often come sorted by class
+    write_text(folder / TABLE, text)
     inputs = outputs = 1
-    try:
-        patterns = load_table(source, state.targets).patterns
-        (inputs, outputs), state.sweeps = patterns.widths, sweeps_for(patterns)
-    except KheplabError:
-        pass  # the desk shows it, and there it can be put right
+    with suppress(KheplabError):  # the desk shows it, and there it can be put right
+        patterns, fields = load_table(
+            source, state.targets, classes=state.classes, ignore=state.ignore
+        )
+        inputs, outputs = patterns.widths
+        state.sweeps = max(state.sweeps, sweeps_for(patterns))
+        if (
+            not fields.outputs[-1].codes
+            and 2 < len(np.unique(patterns.targets[:, -1])) <= FEW_CLASSES
+        ):
+            message = _(
+                "{name} is read as a quantity. If its numbers are classes, say so in Patterns.",
+                name=fields.outputs[-1].name,
+            )
+            _notice(message)
     write_text(folder / CF, layered_cf(inputs, [defaults.TABLE_HIDDEN], outputs))
+
+
+def _notice(message: str) -> None:
+    warnings.warn(message, Notice, stacklevel=3)
 
 
 def _copy(root: Path, new_root: Path, suffixes: Iterable[str]) -> None:

@@ -50,7 +50,7 @@ class NetworkDesk(Desk[NetworkDeskEntry]):
     def __init__(self, workspace: Workspace, name: str) -> None:
         super().__init__(workspace, name)
         state, saved = self.state, None
-        self.project = ProjectEditor(self.folder, state)
+        self.project = ProjectEditor(self.folder, state, self.mark_used)
         if (path := self.file(WEIGHTS_FILE)).exists():
             code = None if state.code is None else tuple(state.code)
             saved = Stage(load_model(path).training, code, state.code_for)
@@ -64,6 +64,9 @@ class NetworkDesk(Desk[NetworkDeskEntry]):
     @classmethod
     def furnish(cls, folder: Path) -> None:
         furnish_with_example(cls.FIRST_NAME, NetworkDeskEntry(), folder)
+
+    async def settled(self) -> None:
+        await self.project.settled()
 
     @property
     def is_ready(self) -> bool:
@@ -106,6 +109,7 @@ class NetworkDesk(Desk[NetworkDeskEntry]):
     # Changing the weights
 
     async def train(self, resume: bool = False) -> None:
+        await self.settled()
         material, sweeps, settings = self.project.material, self.state.sweeps, self._settings()
         if not material.patterns.has_targets:
             raise InputError(_("These patterns have no targets, so there is nothing to learn."))
@@ -160,6 +164,7 @@ class NetworkDesk(Desk[NetworkDeskEntry]):
         return {"rate": self.setting("rate"), "loss": self.setting("loss")}
 
     async def take_step(self, position: int) -> None:
+        await self.settled()
         network, patterns, options = (
             self.model.network,
             self.project.material.patterns,

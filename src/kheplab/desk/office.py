@@ -39,7 +39,7 @@ class Office:
 
     async def desk_for(self, kind: type[SomeDesk], tab: str) -> SomeDesk:
         """The one that this tab had; or else the latest that is free; or else a new one."""
-        troubles = []
+        troubles, is_second_choice = [], False
         async with self._one_at_a_time:
             own = [d.name for d in self._desks.values() if isinstance(d, kind) and d.tab == tab]
             for name in own + self.names(kind):
@@ -47,18 +47,26 @@ class Office:
                     desk = await self._take(kind, name, tab)
                     break
                 except InUse:
-                    pass
+                    is_second_choice = True
                 except KheplabError as problem:
                     troubles.append(_("Some saved work cannot be opened: {why}", why=problem))
             else:
                 desk = await self._make(kind, kind.FIRST_NAME, tab, kind.furnish)
+                desk.mark_used(ever=False)
         for trouble in troubles:
             desk.report(trouble)
+        if is_second_choice:
+            message = _(
+                "Your latest work is open in another tab, so this one has {name}.", name=desk.name
+            )
+            desk.report(message, failed=False)
         return desk
 
     async def switch(self, kind: type[SomeDesk], name: str, tab: str) -> SomeDesk:
         async with self._one_at_a_time:
-            return await self._take(kind, name, tab)
+            desk = await self._take(kind, name, tab)
+        desk.mark_used()
+        return desk
 
     async def new_desk(
         self, kind: type[SomeDesk], stem: str, tab: str, furnish: Callable[[Path], object]
@@ -113,7 +121,6 @@ class Office:
                 self._put_away(other)
         desk.tab = tab
         desk.write(desk.snapshot())
-        desk.file(STATE_FILE).touch()
         return cast(SomeDesk, desk)
 
     async def _load(self, kind: type[SomeDesk], folder: Path) -> Desk[Any]:

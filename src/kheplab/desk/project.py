@@ -115,6 +115,12 @@ def _material(folder: Path, state: NetworkDeskEntry, configuration: Configuratio
         filed, fields = read_table(folder, state)
         with blaming(folder / CF):
             Network(topology, np.zeros(topology.links)).check_fit(filed)
+    elif not (folder / DATA).exists():
+        message = _(
+            "there are no patterns yet. Type them here, or open the .cf, .data and "
+            ".teach files together."
+        )
+        raise file_error(folder / DATA, message)
     else:
         filed, stamped = read_patterns(folder / ROOT, topology)
         fields = project_fields(folder / ROOT, len(topology.outputs))

@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -32,11 +33,14 @@ LONGEST_TEXT = 300_000  # bytes that the text editor takes
 class ProjectEditor:
     """Text is saved as it is typed, right or wrong. A cell that would be wrong is refused."""
 
-    def __init__(self, folder: Path, state: NetworkDeskEntry) -> None:
+    def __init__(
+        self, folder: Path, state: NetworkDeskEntry, on_change: Callable[[], object]
+    ) -> None:
+        self._on_change = on_change
         self.folder, self._state, self.names = folder, state, file_names(folder)
         self._one_at_a_time, self._typed = asyncio.Lock(), dict[str, str]()
         self.versions = History(self._pattern_files())
-        self.rewrites = 0  # counts the changes that did not come from the text editor
+        self.rewrites = Counter[str]()  # of each file: the changes that were not typed into it
         self.last_configuration: Configuration | None = None  # that could be read
         self._read()
 
@@ -72,6 +76,11 @@ class ProjectEditor:
             typed, self._typed = self._typed, {}  # keys pressed meanwhile are taken together
             if typed:
                 await asyncio.to_thread(self._write_typed, typed)
+                self._on_change()
+
+    async def settled(self) -> None:
+        async with self._one_at_a_time:
+            pass
 
     async def reread(self) -> None:
         """After a change in how the files are to be understood."""
@@ -109,7 +118,8 @@ class ProjectEditor:
             try:
                 await asyncio.to_thread(apply)
             finally:
-                self.rewrites += 1
+                self.rewrites.update(self.names)
+                self._on_change()
 
     def _write_typed(self, typed: dict[str, str]) -> None:
         for name, text in typed.items():
@@ -119,6 +129,7 @@ class ProjectEditor:
                 (self.folder / name).unlink(missing_ok=True)
         if TABLE in typed:
             fit_cf_to_table(self.folder, self._state)
+            self.rewrites[CF] += 1
         self._read()
 
     def _refit(self) -> None:

@@ -9,35 +9,34 @@ from pathlib import Path
 from typing import Any
 from weakref import WeakKeyDictionary
 
-import numpy as np
-
 from kheplab.control.controller import NetworkController
 from kheplab.control.incidents import STUCK_STEPS, incidents
 from kheplab.control.situations import Situations
+from kheplab.control.together import LiveRun
 from kheplab.desk.base import Desk
 from kheplab.desk.clock import Clock
 from kheplab.desk.driving import Driving, Hand, Moment
 from kheplab.desk.editing import Editing
+from kheplab.desk.evolving import GENERATION_TIME, Evolved, evolve, task_in
 from kheplab.desk.history import History
 from kheplab.desk.link import Link
 from kheplab.desk.shelf import Item, Shelf, built_in_world, check_size
-from kheplab.desk.teaching import Teaching, empty_table
+from kheplab.desk.teaching import TABLE_FILE, Teaching, is_classic
 from kheplab.desk.watch import Watch
 from kheplab.desk.workspace import Workspace, name_from
 from kheplab.errors import InputError, KheplabError, Notice
-from kheplab.formats.by_name import read_controller, read_world, save
-from kheplab.formats.json_networks import load_model
+from kheplab.formats.by_name import read_world, save
 from kheplab.formats.json_schema import RobotDeskEntry
-from kheplab.formats.pattern_csv import load_situations
 from kheplab.i18n import _
 from kheplab.lab.recipe import Taught, classic_situations, teach
+from kheplab.lab.tasks import tasks
 from kheplab.lab.worlds import designs
 from kheplab.robot.body import Readings
 from kheplab.robot.world import World
 
-TAUGHT = "taught"  # as the name of a driver
-WORLD_FILE, TABLE_FILE, BEFORE_FILE = "world.json", "patterns.csv", "before.json"
-TAUGHT_FILES = "taught.json", "taught-training.json", "taught-patterns.csv"
+TAUGHT, EVOLVED = "taught", "evolved"  # as the names of drivers
+WORLD_FILE = "world.json"
+TURN_AT_THE_WHEEL = 2  # seconds that the best of a generation drives for
 HAND_PACE = 25  # steps a second
 RUN_UP = 40  # steps before the trouble, from which the robot tries again
 PASSES_A_FRAME = 20
@@ -53,12 +52,15 @@ class RobotDesk(Desk[RobotDeskEntry]):
         self.worlds = History(
             built_in_world(state.world or "") if known else read_world(self.file(WORLD_FILE))
         )
-        self.teaching = self._saved_teaching()
+        self.teaching = Teaching.saved(self.file, state.taught_with.tolerance)
+        self.evolved = Evolved.saved(self.file, state.evolved)
         self.driving = Driving(state, self.worlds.now, self._saved_driver())
+        self.driving.take_up_learning(self.file)
         self.editing = Editing(lambda: self.worlds.now, self.edit_world)
         self.link: Link | None = None
         self._clock = Clock(self._advance, lambda: self.pace)
-        self._was_stuck = False
+        self._stuck_in: LiveRun | None = None  # the run, while the robot in focus is stuck
+        self._saved_worlds: set[str] = set()  # the names that the user has given
         self._filed = WeakKeyDictionary[World | Situations, str]()  # as opened or saved, by name
 
     @classmethod
@@ -149,10 +151,11 @@ class RobotDesk(Desk[RobotDeskEntry]):
             for step in live.trace(focus, min(steps, HAND_PACE)):
                 readings = Readings(step["proximity"], step["light"])
                 self._record(Moment(readings, (step["left"], step["right"]), False, None))
-        if self.state.pauses_when_stuck and not self.hand:
+        if self.state.pauses_when_stuck and not self.hand and self.state.tab != "evolve":
             recent = incidents(live.trace(focus, STUCK_STEPS))
-            was_stuck, self._was_stuck = self._was_stuck, any(one.kind == "stuck" for one in recent)
-            if self._was_stuck and not was_stuck:
+            was_stuck = self._stuck_in is live
+            self._stuck_in = live if any(one.kind == "stuck" for one in recent) else None
+            if self._stuck_in and not was_stuck:
                 self.rewind(self.driving.past.incidents[-1].moment)
                 self.state.tab, self.revision = "rewind", self.revision + 1
 
@@ -188,9 +191,9 @@ class RobotDesk(Desk[RobotDeskEntry]):
     # Worlds, drivers and tables
 
     async def open(self, name: str) -> None:
-        """Something on the shelf, or the taught network."""
-        if name == TAUGHT and self.teaching.taught:
-            self.use(name, self.teaching.taught.controller)
+        """Something on the shelf, or a network that was made here."""
+        if own := self.own_drivers.get(name):
+            self.use(name, own)
         else:
             self.use(name, await asyncio.to_thread(self.shelf.get, name))
 
@@ -226,8 +229,13 @@ class RobotDesk(Desk[RobotDeskEntry]):
         self.driving.use_world(self.worlds.now)
 
     def save_world(self, stem: str, suffix: str) -> str:
+        """It replaces only a file that it has itself saved under that name."""
         world = replace(self.worlds.now, name=stem.strip())
-        name = self.shelf.keep(world, stem.strip().removesuffix(suffix) + suffix)
+        name = stem.strip().removesuffix(suffix) + suffix
+        if name in self._saved_worlds:
+            save(world, self.workspace.path(name))
+        else:
+            self._saved_worlds.add(name := self.shelf.keep(world, name))
         self._filed[self.worlds.now] = name
         return name
 
@@ -305,44 +313,72 @@ class RobotDesk(Desk[RobotDeskEntry]):
             driving.restart(run_up)
         self.run(bool(self.holder and self.holder.is_present and not self.link))
 
+    # Evolving
+
+    async def choose_task(self, name: str) -> None:
+        """It brings its own world along, unless the one here is the user's."""
+        self.state.evolving.task, homes = name, tasks()[name].worlds
+        if self.built_in_name and self.built_in_name not in homes:
+            await self.open(homes[0])
+
+    async def evolve(self) -> None:
+        world, options = self.worlds.now, self.state.evolving.model_copy()
+        task_in(world, options)  # a world that does not suit it is refused at once
+        self.check_idle()
+        watch: Watch[Evolved] = Watch(True, frame=GENERATION_TIME)
+        self.run(self.is_running or not self.link)
+        showing = asyncio.create_task(self._show_the_best(watch))
+        try:
+            evolved = await self.watched(
+                watch, partial(evolve, world, self.driving.driver, options, watch)
+            )
+        finally:
+            showing.cancel()
+        self._show(evolved)
+
+    def keep_champion(self) -> str:
+        name = self.shelf.keep(champion := self.own_drivers[EVOLVED], "champion.json")
+        self.use(name, champion)
+        return name
+
+    async def _show_the_best(self, watch: Watch[Evolved]) -> None:
+        while True:
+            self._show(watch.latest)
+            await asyncio.sleep(TURN_AT_THE_WHEEL if watch.latest else GENERATION_TIME)
+
+    def _show(self, evolved: Evolved | None) -> None:
+        """It takes the wheel, but never of a real robot unasked."""
+        if not evolved:
+            return
+        self.evolved, self.revision = evolved, self.revision + 1
+        if not self.link:
+            is_stuck = any(one.kind == "stuck" for one in self.driving.past.incidents)
+            self.use(EVOLVED, evolved.controller)
+            if is_stuck or evolved.record.is_champion:
+                self.driving.reset()
+
     # Saving
 
     def snapshot(self) -> dict[str, Any]:
         state, teaching, driving = self.state, self.teaching, self.driving
         state.world, state.poses = self.built_in_name, [*map(tuple, driving.live.poses.tolist())]
-        taught = teaching.taught
-        parts = (taught.controller, taught.training, taught.situations) if taught else ()
-        carried = {
-            carried_file(robot): driver
-            for robot, driver in enumerate(driving.drivers)
-            if driver is not driving.driver
-        }
+        state.evolved = self.evolved and self.evolved.record
         return {
             **({} if state.world else {WORLD_FILE: self.worlds.now}),
-            TABLE_FILE: teaching.table if len(teaching.table) else None,
-            BEFORE_FILE: teaching.before,
-            **dict(zip(TAUGHT_FILES, parts, strict=False)),
-            **carried,
+            **(self.evolved.files() if self.evolved else {}),
+            **teaching.files(),
+            **driving.files(),
             **super().snapshot(),
         }
 
-    def _saved_teaching(self) -> Teaching:
-        table, before = self.file(TABLE_FILE), self.file(BEFORE_FILE)
-        teaching = Teaching(load_situations(table) if table.exists() else empty_table())
-        controller, training, situations = paths = [*map(self.file, TAUGHT_FILES)]
-        if all(path.exists() for path in paths):
-            teaching.taught = Taught(
-                read_controller(controller),
-                load_situations(situations),
-                load_model(training).training,
-                self.state.taught_with.tolerance,
-            )
-        teaching.before = read_controller(before) if before.exists() else None
-        return teaching
+    @property
+    def own_drivers(self) -> dict[str, NetworkController]:
+        made = {TAUGHT: self.teaching.taught, EVOLVED: self.evolved}
+        return {name: one.controller for name, one in made.items() if one}
 
     def _saved_driver(self) -> NetworkController:
-        if self.state.driver == TAUGHT and self.teaching.taught:
-            return self.teaching.taught.controller
+        if own := self.own_drivers.get(self.state.driver):
+            return own
         try:
             if isinstance(driver := self.shelf.get(self.state.driver), NetworkController):
                 return driver
@@ -350,15 +386,3 @@ class RobotDesk(Desk[RobotDeskEntry]):
             self.report(problem)
         self.state.driver = "classic"
         return teach().controller
-
-
-def carried_file(robot: int) -> str:
-    """It holds a Hebbian network as it was when the present run began."""
-    return f"robot-{robot + 1}.json"
-
-
-def is_classic(table: Situations) -> bool:
-    classic = classic_situations()
-    return np.array_equal(table.readings, classic.readings) and np.array_equal(
-        table.targets, classic.targets
-    )

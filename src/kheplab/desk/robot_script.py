@@ -3,7 +3,10 @@
 from collections.abc import Iterator
 
 from kheplab.control.situations import Situations
-from kheplab.desk.robot import BEFORE_FILE, TAUGHT, WORLD_FILE, RobotDesk, carried_file, is_classic
+from kheplab.desk import evolving
+from kheplab.desk.driving import carried_file
+from kheplab.desk.robot import EVOLVED, TAUGHT, WORLD_FILE, RobotDesk
+from kheplab.desk.teaching import BEFORE_FILE, is_classic
 from kheplab.i18n import _
 from kheplab.lab.controllers import CONTROLLERS
 
@@ -12,7 +15,9 @@ def robot_script(desk: RobotDesk) -> str:
     world = desk.built_in_name or str(desk.file(WORLD_FILE))
     parts = (
         ["import kheplab as kl"],
-        _teaching(desk),
+        _evolution(desk, desk.evolved)
+        if desk.evolved and desk.state.driver == EVOLVED
+        else _teaching(desk),
         [f"world = kl.load_world({world!r})", f"controller = {_driver(desk)}"],
         _real_run(desk.link.port) if desk.link else _run(desk),
         _scores(desk),
@@ -34,6 +39,16 @@ def _teaching(desk: RobotDesk) -> Iterator[str]:
     yield f"taught = kl.teach(\n    situations, {arguments}\n)"
 
 
+def _evolution(desk: RobotDesk, evolved: evolving.Evolved) -> Iterator[str]:
+    options, world = evolved.record.options, str(desk.file(evolving.WORLD_FILE))
+    runs = evolving.runs_in_one_world(options.task)
+    yield f"task = kl.load_task({options.task!r}, {world!r}, runs={runs})"
+    yield f"start = {_loaded(desk, evolving.START_FILE)}"
+    search = f"optimiser={options.optimiser!r}, seed={options.seed}"
+    yield f"evolution = kl.Evolution(task, start, {search})"
+    yield f"for generation in range({len(evolved.record.best)}):\n    evolution.step()"
+
+
 def _table(table: Situations) -> Iterator[str]:
     if is_classic(table):
         yield "situations = kl.classic_situations()"
@@ -50,6 +65,8 @@ def _table(table: Situations) -> Iterator[str]:
 
 def _driver(desk: RobotDesk) -> str:
     name = desk.state.driver
+    if name == EVOLVED and desk.evolved:
+        return "evolution.champion()" if desk.evolved.record.is_champion else "evolution.best"
     if name == TAUGHT and desk.teaching.taught:
         is_latest = desk.driving.driver is desk.teaching.taught.controller
         return "taught.controller" if is_latest else _loaded(desk, BEFORE_FILE)

@@ -1,5 +1,9 @@
 """The table of situations on the robot's desk, and the controller that was taught from it."""
 
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -7,11 +11,15 @@ from kheplab.control.controller import NetworkController
 from kheplab.control.situations import ALIKE, OPPOSED, Situations
 from kheplab.desk.history import History
 from kheplab.errors import InputError
-from kheplab.formats.pattern_csv import TARGETS, cell_value
+from kheplab.formats.by_name import read_controller
+from kheplab.formats.json_networks import load_model
+from kheplab.formats.pattern_csv import TARGETS, cell_value, load_situations
 from kheplab.i18n import _
-from kheplab.lab.recipe import FORWARD, TURN_LEFT, TURN_RIGHT, Taught
+from kheplab.lab.recipe import FORWARD, TURN_LEFT, TURN_RIGHT, Taught, classic_situations
 from kheplab.robot.body import SENSORS, Readings
 
+TABLE_FILE, BEFORE_FILE = "patterns.csv", "before.json"
+TAUGHT_FILES = "taught.json", "taught-training.json", "taught-patterns.csv"
 MOST_SITUATIONS, LONGEST_LABEL = 2_000, 100
 REACTIONS = {
     "left": TURN_LEFT,
@@ -39,6 +47,26 @@ class Teaching:
         self.before: NetworkController | None = None  # what `taught` is compared with
         self.is_recording = False
         self._recorded: Situations | None = None
+
+    @classmethod
+    def saved(cls, file: Callable[[str], Path], tolerance: float) -> "Teaching":
+        table, before = file(TABLE_FILE), file(BEFORE_FILE)
+        teaching = cls(load_situations(table) if table.exists() else empty_table())
+        controller, training, situations = paths = [*map(file, TAUGHT_FILES)]
+        if all(path.exists() for path in paths):
+            parts = read_controller(controller), load_situations(situations)
+            teaching.taught = Taught(*parts, load_model(training).training, tolerance)
+        teaching.before = read_controller(before) if before.exists() else None
+        return teaching
+
+    def files(self) -> dict[str, Any]:
+        parts = (
+            (taught.controller, taught.training, taught.situations)
+            if (taught := self.taught)
+            else ()
+        )
+        own = {TABLE_FILE: self.table if len(self.table) else None, BEFORE_FILE: self.before}
+        return own | dict(zip(TAUGHT_FILES, parts, strict=False))
 
     @property
     def table(self) -> Situations:
@@ -100,3 +128,9 @@ def checked(table: Situations) -> Situations:
         )
         raise InputError(message)
     return table
+
+
+def is_classic(table: Situations) -> bool:
+    classic = classic_situations()
+    same = np.array_equal(table.readings, classic.readings) and table.labels == classic.labels
+    return same and np.array_equal(table.targets, classic.targets)

@@ -1,5 +1,6 @@
 """Lets a training on another thread be watched, and stopped."""
 
+import math
 import threading
 import time
 from collections.abc import Callable
@@ -17,10 +18,15 @@ class Watch(Generic[Result]):
     A small network learns in a millisecond, so slow motion spaces its first checkpoints out.
     """
 
-    def __init__(self, slow_motion: bool, goal: int = 0) -> None:
+    def __init__(self, slow_motion: bool, goal: int = 0, frame: float = 0) -> None:
+        """With a `frame`, in seconds, every checkpoint takes that long."""
+        self._frame = frame or SLOW_FRAME
         self.latest: Result | None = None
         self.goal, self.share = goal, 0.0
-        self._slow_frames, self._last_frame = SLOW_FRAMES * slow_motion, time.monotonic()
+        self._slow_frames, self._last_frame = (
+            math.inf if frame else SLOW_FRAMES * slow_motion,
+            time.monotonic(),
+        )
         self._aborted = threading.Event()
 
     def run(self, training: Callable[[], Result]) -> Result:
@@ -33,7 +39,7 @@ class Watch(Generic[Result]):
     def checkpoint(self, so_far: Result) -> None:
         self.latest = so_far
         if self._slow_frames:
-            self._aborted.wait(self._last_frame + SLOW_FRAME - time.monotonic())
+            self._aborted.wait(self._last_frame + self._frame - time.monotonic())
             self._slow_frames, self._last_frame = self._slow_frames - 1, time.monotonic()
 
     def progress(self, done: int, total: int) -> None:

@@ -156,6 +156,51 @@ class ControllerEntry(Entry):
     network: NetworkEntry
 
 
+class EvolveEntry(Entry):
+    """What is None is left to the task."""
+
+    model_config = ConfigDict(strict=True)
+
+    task: str = "explore-v1"
+    worlds: list[str] | None = None
+    test_worlds: list[str] | None = None
+    worlds_at_once: int | None = None
+    runs: int | None = None
+    steps: int | None = None
+    contact: str | None = None
+    fitness: str | None = None
+    traced: bool = False
+    start: str | None = None
+    hidden: int | None = None
+    memory: str | None = None
+    symmetric: bool | None = None
+    optimiser: str = defaults.OPTIMISER
+    population: int = defaults.POPULATION
+    sigma: float | None = None
+    generations: int = defaults.GENERATIONS
+
+
+class EvolutionEntry(Entry):
+    """A checkpoint."""
+
+    seed: int
+    settings: EvolveEntry
+    fingerprint: str
+    best: list[float]  # the last generation's, to check a replay against
+    fitness: str  # of every member of every generation: little-endian float64, through Base64
+
+
+class RunEntry(Entry):
+    """One run of a study."""
+
+    seed: int
+    seconds: float
+    machine: dict[str, str]
+    error: str | None
+    network: str | None
+    measures: dict[str, dict[str, float]]
+
+
 class DeskEntry(Entry):
     """What a desk of the workbench remembers, besides the files in its folder."""
 
@@ -172,6 +217,22 @@ class TeachingEntry(Entry):
     two_level: bool = False
 
 
+class EvolvingEntry(Entry):
+    task: str = "explore-v1"
+    optimiser: str = defaults.OPTIMISER
+    from_driver: bool = False
+    memory: str = ""  # the task's own
+    seed: int = 1
+    generations: int = 150
+
+
+class EvolvedEntry(Entry):
+    options: EvolvingEntry
+    best: list[float]  # of each generation
+    median: list[float]
+    is_champion: bool
+
+
 class RobotDeskEntry(DeskEntry):
     world: str | None = "clutter"  # a built-in name; null for the desk's own file
     driver: str = "classic"
@@ -181,6 +242,8 @@ class RobotDeskEntry(DeskEntry):
     pace: int = Field(default=60, ge=0)  # steps a second; 0 is flat out
     pauses_when_stuck: bool = True
     teaching: TeachingEntry = Field(default_factory=TeachingEntry)  # for the next training
+    evolving: EvolvingEntry = Field(default_factory=EvolvingEntry)
+    evolved: EvolvedEntry | None = None
     taught_with: TeachingEntry = Field(default_factory=TeachingEntry)
 
 
@@ -205,6 +268,8 @@ FORMATS: dict[type[Entry], str] = {
     NetworkEntry: "kheplab-network",
     ModelEntry: "kheplab-model",
     ControllerEntry: "kheplab-controller",
+    EvolutionEntry: "kheplab-evolution",
+    RunEntry: "kheplab-run",
     RobotDeskEntry: "kheplab-robot-desk",
     NetworkDeskEntry: "kheplab-network-desk",
 }

@@ -2,14 +2,15 @@
 
 import json
 from collections import Counter
+from collections.abc import Sequence
 from typing import Any, TypeVar
 
 import numpy as np
-import pydantic
 
 from kheplab.checks import shown
 from kheplab.formats.files import PathLike, file_error, write_text
 from kheplab.formats.json_schema import FORMATS, VERSION, Entry
+from kheplab.formats.reasons import validated
 from kheplab.i18n import _
 
 SomeEntry = TypeVar("SomeEntry", bound=Entry)
@@ -26,25 +27,23 @@ def parse_entry(text: str, path: PathLike, *entries: type[SomeEntry]) -> SomeEnt
     except (ValueError, RecursionError) as problem:
         message = _("the JSON is truncated or mistyped: {why}.", why=problem)
         raise file_error(path, message) from None
+    known = {FORMATS[entry]: entry for entry in entries}
+    return validated(known[format_of(fields, path, [*known])], fields, path)
+
+
+def format_of(fields: Any, path: PathLike, known: Sequence[str]) -> str:
+    """Check a file's "format" and "version", and take them out of its fields."""
     found = fields.pop("format", None) if isinstance(fields, dict) else None
-    entry = next((entry for entry in entries if FORMATS[entry] == found), entries[0])
-    if found != FORMATS[entry]:
-        message = _('"format" must be "{a}" here, not {b}.', a=FORMATS[entry], b=shown(found))
-        raise file_error(path, message)
+    if found not in known:
+        raise file_error(
+            path, _('"format" must be "{a}" here, not {b}.', a=known[0], b=shown(found))
+        )
     if (version := fields.pop("version", None)) != VERSION:
         message = _('"version" must be {a}, not {b}.', a=VERSION, b=shown(version))
         if isinstance(version, int) and version > VERSION:
             message += " " + _("This file needs a newer kheplab.")
         raise file_error(path, message)
-    try:
-        return entry.model_validate(fields)
-    except pydantic.ValidationError as problems:
-        first = problems.errors()[0]
-        place = ".".join(map(str, first["loc"]))
-        message = _("at {place}: {why}.", place=place, why=first["msg"])
-        if first["type"] != "missing":
-            message += " " + _("Found {value}.", value=shown(first["input"]))
-        raise file_error(path, message) from None
+    return str(found)
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -58,7 +57,10 @@ def _laid_out(value: Any, indent: str = "") -> str:
     """JSON for people to edit: a line for each setting, each object and each list of numbers."""
     inner = indent + "  "
     if isinstance(value, dict) and value and not ("kind" in value or "places" in value):
-        lines = (f'{inner}"{key}": {_laid_out(item, inner)}' for key, item in value.items())
+        lines = (
+            f"{inner}{json.dumps(key, ensure_ascii=False)}: {_laid_out(item, inner)}"
+            for key, item in value.items()
+        )
         return "{\n" + ",\n".join(lines) + f"\n{indent}}}"
     if isinstance(value, list) and value and isinstance(value[0], dict):
         return "[\n" + ",\n".join(inner + _laid_out(item) for item in value) + f"\n{indent}]"

@@ -74,20 +74,6 @@ def table_sheet(path: PathLike, needed: Sequence[str] = ()) -> Sheet:
         return Sheet(path, lambda cells: not any(map(_is_numeric, cells)), lack)
 
 
-def with_header(text: str, targets: int) -> str:
-    """Rows that start with a number get a header: x1, x2, ..., and last y1, ... for the targets."""
-    first = text.strip().partition("\n")[0].strip()
-    separator = next((mark for mark in ("\t", ";", "|", ", ", " ") if mark in first), ",")[0]
-    cells = [cell.strip() for cell in first.split(separator) if cell.strip()]
-    if len(cells) < 2 or not DECIMAL.fullmatch(cells[0]):
-        return text
-    targets = min(targets, len(cells) - 1)
-    names = [f"x{n + 1}" for n in range(len(cells) - targets)] + [
-        f"y{n + 1}" for n in range(targets)
-    ]
-    return f"{separator.join(names)}\n{text}"
-
-
 def _listed(names: str | Iterable[str]) -> list[str]:
     return [names] if isinstance(names, str) else [*names]
 

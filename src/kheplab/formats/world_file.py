@@ -61,7 +61,7 @@ def read_world_file(path: PathLike) -> World:
         message = _(
             "{path}: the stored grid, which is used, differs from the objects: {unexplained:,} "
             "occupied cells have no object, and {missing:,} cells under objects are free. "
-            "`kheplab world rescan` makes the grid from the objects.",
+            "A new scan (kheplab world rescan) makes the grid from the objects.",
             path=path,
             unexplained=unexplained,
             missing=missing,

@@ -9,6 +9,7 @@ from kheplab.control.controller import NetworkController
 from kheplab.control.rule import rule
 from kheplab.control.wheels import OUTPUTS_ARE_SPEEDS
 from kheplab.formats.network_file import parse_network
+from kheplab.lab.examples import EXPERIMENTS
 from kheplab.lab.recipe import teach
 from kheplab.network.network import Network
 from kheplab.network.topology import Topology
@@ -30,6 +31,13 @@ def braitenberg() -> NetworkController:
     right = [10, -6, -26, -24, -20, 4, 2, 2, 2]
     topology = Topology.layered((SENSORS, 2), "linear", "linear")
     return NetworkController(Network(topology, left + right), OUTPUTS_ARE_SPEEDS)
+
+
+def explorer() -> NetworkController:
+    """The champion of the experiment beside it, `explorer.toml`."""
+    from kheplab.formats.by_name import read_controller  # slow to import
+
+    return read_controller(EXPERIMENTS / "explorer.json")
 
 
 def hebbian() -> NetworkController:
@@ -60,6 +68,7 @@ def drawn_by_light(strength: float, brake: float) -> NetworkController:
 
 CONTROLLERS: dict[str, Callable[[], NetworkController]] = {
     "classic": classic,
+    "explorer": explorer,
     "braitenberg": braitenberg,
     "rule": rule,
     "hebbian": hebbian,

@@ -80,8 +80,7 @@ class Course:
             options = _as_before(options, earlier.model.source, earlier.path)
         self._options = options
 
-        read = _read_table if is_table(options.source) else _read_project
-        self._material = material = read(options, earlier.model if earlier else None)
+        self._material = material = read_material(options, earlier.model if earlier else None)
         self.fields = material.fields
         if options.codes:
             outputs = load_translation(options.codes, material.patterns.widths[1])
@@ -191,6 +190,10 @@ def _as_before(options: CourseOptions, source: Source, model_path: Path) -> Cour
         validation = str(source_path(validation, model_path))
     resets = source.resets if options.resets is None else options.resets
     return replace(options, validation=options.validation or validation, resets=resets)
+
+
+def read_material(options: CourseOptions, earlier: Model | None = None) -> Material:
+    return (_read_table if is_table(options.source) else _read_project)(options, earlier)
 
 
 def _read_table(options: CourseOptions, earlier: Model | None) -> Material:

@@ -9,6 +9,7 @@ from kheplab.formats.tlearn.project import Project, member, root_of
 from kheplab.i18n import _
 
 FOLDER = Path(__file__).parents[1] / "examples"
+EXPERIMENTS = FOLDER.with_name("experiments")
 
 
 class Example(NamedTuple):

@@ -1,6 +1,10 @@
 """Worlds made from a seed, for training and for testing on the unseen."""
 
 import math
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import product
+from typing import Any
 
 import numpy as np
 
@@ -14,6 +18,7 @@ WALL_LENGTHS = (100, 300)  # mm
 BORDER = 40  # mm in which no centre falls
 SMALLEST_SIDE = 300  # mm
 MOST_DENSITY = 4  # with more, the robot is caged
+MAZE_CELLS, MAZE_SHORTCUTS, MAZE_BUMPS = (5, 10), 0.15, 8  # along a side; share of walls; at most
 
 
 def random_world(
@@ -51,3 +56,43 @@ def random_world(
     cells = generator.choice(np.flatnonzero(~world.grid), lamps)  # a buried lamp gives no light
     rows, columns = np.divmod(cells, world.grid.shape[1])
     return world.adding(*map(Lamp, (CELL * columns).tolist(), (CELL * rows).tolist()))
+
+
+def random_maze(seed: int | None = None) -> World:
+    """Passages from 90 to 175 mm wide, with a few loops, and some bricks against their walls."""
+    from scipy.sparse.csgraph import minimum_spanning_tree
+
+    seed = random_seed(seed)
+    generator = np.random.default_rng(seed)
+    cells = int(generator.integers(*MAZE_CELLS))
+    lines = np.linspace(10, 990, cells + 1).round().tolist()
+    between, costs = {}, np.zeros((cells**2, cells**2))  # by the numbers of two neighbouring cells
+    for row, column in product(range(cells), range(cells - 1)):
+        along, start, end = lines[column + 1], lines[row], lines[row + 1]
+        between[row * cells + column, row * cells + column + 1] = Wall(along, start, along, end)
+        between[column * cells + row, (column + 1) * cells + row] = Wall(start, along, end, along)
+    costs[*np.transpose([*between])] = 1 + generator.random(len(between))
+    doors = minimum_spanning_tree(costs).toarray() > 0
+    walls = [
+        wall
+        for pair, wall in between.items()
+        if not doors[pair] and generator.random() > MAZE_SHORTCUTS
+    ]
+    bumps = [
+        Brick(walls[n].x1, walls[n].y1, int(generator.integers(180)))
+        for n in generator.choice(len(walls), generator.integers(MAZE_BUMPS + 1))
+    ]
+    return World([*outer_walls(), *walls, *bumps], name=f"maze:{seed}")
+
+
+def _named(kind: str, **options: Any) -> Callable[[int], World]:
+    return lambda seed: replace(random_world(seed, **options), name=f"{kind}:{seed}")
+
+
+GENERATORS: dict[str, Callable[[int], World]] = {
+    "random": random_world,
+    "sparse": _named("sparse", density=0.3),
+    "dense": _named("dense", density=2.5),
+    "lit": _named("lit", density=0.6, lamps=3),
+    "maze": random_maze,
+}

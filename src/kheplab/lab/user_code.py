@@ -1,4 +1,4 @@
-"""A user's own controller, from a Python file: `my.py:step` or `my.py:Wanderer`."""
+"""A user's own controller or fitness, from a Python file: `my.py:step` or `my.py:Wanderer`."""
 
 import importlib.util
 import inspect
@@ -6,11 +6,11 @@ import re
 import sys
 from typing import Any, cast
 
-from kheplab.checks import suggestion
+from kheplab.checks import shown, suggestion
 from kheplab.control.controller import Controller
 from kheplab.defaults import USER_MODULE
 from kheplab.errors import InputError
-from kheplab.formats.files import as_path, file_error
+from kheplab.formats.files import as_path, file_error, read_text
 from kheplab.i18n import _
 
 REFERENCE = re.compile(r"(.+\.py)(?::(\w+))?", re.IGNORECASE)
@@ -18,26 +18,7 @@ REFERENCE = re.compile(r"(.+\.py)(?::(\w+))?", re.IGNORECASE)
 
 def load_user_controller(path_name: str, name: str | None) -> Controller:
     """Runs the file afresh, so that each robot has variables of its own."""
-    path = as_path(path_name).resolve()
-    spec = importlib.util.spec_from_file_location(USER_MODULE + path.stem, path)
-    if not (path.is_file() and spec and spec.loader):
-        raise file_error(path_name, _("there is no such file."))
-    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-    if str(path.parent) not in sys.path:  # as when Python runs it, it may import its neighbours
-        sys.path.append(str(path.parent))
-    spec.loader.exec_module(module)
-
-    name = name or "step"
-    if not callable(found := getattr(module, name, None)):
-        own = [
-            key
-            for key, value in vars(module).items()
-            if getattr(value, "__module__", None) == spec.name
-        ]
-        message = _("there is no function or class {name}.", name=name)
-        raise file_error(
-            path_name, f"{message} {suggestion(name, own, list_all=bool(own))}".strip()
-        )
+    found = _found_in(path_name, name := name or "step")
     if inspect.isclass(found) and not _takes(found):
         raise file_error(path_name, _("{name}() must need no arguments.", name=name))
     controller: Any = found() if inspect.isclass(found) else found
@@ -48,6 +29,60 @@ def load_user_controller(path_name: str, name: str | None) -> Controller:
         message = _("{name} must take one argument, which has .proximity and .light.", name=name)
         raise file_error(path_name, message)
     return cast(Controller, controller if callable(controller) else _Stepping(controller))
+
+
+class UserFitness:
+    """The function that "my.py:fitness" names. A pickled copy carries its source along."""
+
+    def __init__(self, reference: str) -> None:
+        if not (parts := REFERENCE.fullmatch(reference)):
+            raise InputError(
+                _("fitness is named like my.py:fitness, not {value}.", value=shown(reference))
+            )
+        self._path, self._name = parts[1], parts[2] or "fitness"
+        self._function = _found_in(self._path, self._name)
+        self._text = read_text(self._path)
+        if not _takes(self._function, "scores"):
+            raise file_error(
+                self._path, _("{name} must take one argument, the scores.", name=self._name)
+            )
+
+    @property
+    def source(self) -> tuple[str, str]:
+        return self._name, self._text
+
+    def __call__(self, scores: Any) -> Any:
+        return self._function(scores)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_function": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        names = {"__name__": USER_MODULE + "fitness", "__file__": state["_path"]}
+        exec(compile(state["_text"], state["_path"], "exec"), names)
+        vars(self).update(state, _function=names[state["_name"]])
+
+
+def _found_in(path_name: str, name: str) -> Any:
+    path = as_path(path_name).resolve()
+    spec = importlib.util.spec_from_file_location(USER_MODULE + path.stem, path)
+    if not (path.is_file() and spec and spec.loader):
+        raise file_error(path_name, _("there is no such file."))
+    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    if str(path.parent) not in sys.path:  # as when Python runs it, it may import its neighbours
+        sys.path.append(str(path.parent))
+    spec.loader.exec_module(module)
+    if not callable(found := getattr(module, name, None)):
+        own = [
+            key
+            for key, value in vars(module).items()
+            if getattr(value, "__module__", None) == spec.name
+        ]
+        message = _("there is no function or class {name}.", name=name)
+        raise file_error(
+            path_name, f"{message} {suggestion(name, own, list_all=bool(own))}".strip()
+        )
+    return found
 
 
 def use_hook(controller: Controller, name: str, argument: object) -> object:

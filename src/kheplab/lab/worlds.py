@@ -29,6 +29,9 @@ def designs() -> dict[str, Design]:
         "forest": Design(_("rows of corks, which sensors barely see"), _forest),
         "clutter": Design(_("scattered bricks and corks with tight gaps"), _clutter),
         "lamps": Design(_("three lamps, and screens that cast shadows"), _lamps),
+        "deceptive": Design(
+            _("a maze whose goal lies behind a dead end"), _deceptive, (480, 880, 520, 920)
+        ),
     }
 
 
@@ -157,4 +160,17 @@ def _lamps() -> list[Thing]:
         *walls((700, 520), (860, 520)),
         *walls((260, 680), (420, 640)),
         Cork(690, 300),
+    ]
+
+
+def _deceptive() -> list[Thing]:
+    # The way to the unlit lamp starts by leading away from it, round the foot of the funnel.
+    return [
+        Lamp(500, 110, lit=False),
+        *walls((300, 830), (300, 520), (440, 260), (560, 260), (700, 520), (700, 990)),
+        *walls((10, 620), (170, 620)),
+        *walls((300, 520), (150, 420)),
+        *walls((10, 250), (200, 250)),
+        *walls((370, 390), (330, 130)),
+        *walls((700, 520), (990, 400)),
     ]

@@ -102,7 +102,7 @@ class Settings:
                     )
         if self.rate and self.rule != "rtrl" and len(topology.delayed_nodes):
             raise InputError(
-                _("Only RTRL can train delayed nodes: say -L to tlearn, or rule rtrl to kheplab.")
+                _("Only RTRL can train delayed nodes: choose the rule rtrl, or say -L to tlearn.")
             )
         if self.rule == "bptt" and not topology.unfolded.any():
             message = _(

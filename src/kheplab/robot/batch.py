@@ -6,10 +6,13 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from kheplab.checks import one_of, random_seed, whole_number
+from kheplab.checks import instance, one_of, random_seed, whole_number
+from kheplab.errors import InputError
+from kheplab.i18n import _
 from kheplab.jit import Record, aligned_zeros
 from kheplab.robot.body import MOUNTS, Pose, mount_table
 from kheplab.robot.contact import CONTACT_MODES
+from kheplab.robot.merit import AIMS, GOAL_RADIUS
 from kheplab.robot.motion import SQUARE, Logbook
 from kheplab.robot.noise import STREAMS
 from kheplab.robot.space import Space, space_of
@@ -20,7 +23,14 @@ DRAWS_PER_RUN = STREAMS + 2  # the noise streams, then a start's place and headi
 STANDARD_MOUNTS = mount_table(MOUNTS)
 # What has come of a run so far.
 TALLY = np.dtype(
-    [("steps", "i8"), ("contacts", "i8"), ("path", "f8"), ("coverage", "f8"), ("pose", "f8", 3)]
+    [
+        ("steps", "i8"),
+        ("contacts", "i8"),
+        ("path", "f8"),
+        ("merit", "f8"),
+        ("coverage", "f8"),
+        ("pose", "f8", 3),
+    ]
 )
 
 
@@ -48,6 +58,26 @@ def new_logbook(space: Space, robots: int, traced_steps: int) -> Logbook:
     )
 
 
+def check_aim(aim: str, world: World) -> tuple[float, float]:
+    """Returns the goal, which a world marks with an unlit lamp."""
+    one_of("aim", aim, AIMS)
+    instance("world", world, World)
+    if aim == "light" and not any(lamp.lit for lamp in world.lamps):
+        raise InputError(
+            _("This task needs a lit lamp, and {world} has none.", world=world.name or "?")
+        )
+    if aim != "goal":
+        return 0, 0
+    if len(goals := [lamp for lamp in world.lamps if not lamp.lit]) != 1:
+        message = _(
+            "This task needs one unlit lamp to mark the goal, and {world} has {n}.",
+            world=world.name or "?",
+            n=len(goals),
+        )
+        raise InputError(message)
+    return goals[0].x, goals[0].y
+
+
 class Trial:
     """The conditions of some runs in one world: where each starts, and the luck it will have."""
 
@@ -59,8 +89,11 @@ class Trial:
         noise: bool,
         contact: str,
         mounts: ArrayLike = MOUNTS,
+        aim: str = "none",
+        steps: int = 1,  # of a run with an aim
     ) -> None:
-        self.mounts = mounts
+        self.mounts, self.aim, self._steps = mounts, aim, steps
+        self.goal = check_aim(aim, world)
         self.space, self.streams = space_of(world), luck[:, :STREAMS]
         self.noise, self.contact = noise, one_of("contact", contact, CONTACT_MODES)
         if pose is None:
@@ -72,6 +105,20 @@ class Trial:
     def regions(self) -> NDArray[np.int32]:
         return self.space.regions_at(self.starts)
 
+    @cached_property
+    def worths(self) -> NDArray[np.float64]:
+        """For each run, 1 over the most that it could earn: in squares, in mm or in steps."""
+        if self.aim == "explore":
+            regions, which = np.unique(self.regions, return_inverse=True)
+            most = np.array([self.space.reachable_squares(n).sum() for n in regions.tolist()])[
+                which
+            ]
+        elif self.aim == "goal":
+            most = np.hypot(*(self.starts[:, :2] - self.goal).T) - GOAL_RADIUS
+        else:
+            most = np.full(len(self.starts), self._steps)
+        return np.asarray(1 / np.maximum(most, 1))
+
 
 class Batch:
     """Up to BATCH robots, each on one of a trial's `runs`. By themselves, they do not meet."""
@@ -80,18 +127,26 @@ class Batch:
         self,
         trial: Trial,
         runs: NDArray[np.int64],
-        traced_steps: int = 0,
+        traces: NDArray[np.void] | None = None,  # to fill: (runs, steps) of TRACE
         memory: tuple[State, Logbook] | None = None,  # a crowd's part for this batch
     ) -> None:
         self._trial, self._runs = trial, runs
         self.space, self.count = trial.space, len(runs)
         self.state, self.logbook = memory or (
             new_state(trial.noise, trial.contact, [trial.mounts]),
-            new_logbook(trial.space, self.count, traced_steps),
+            new_logbook(trial.space, self.count, 0),
         )
+        if traces is not None:
+            self.logbook = self.logbook._replace(trace=traces)
         self.robots["count"] = self.count
         self.robots["streams"][:, : self.count] = trial.streams[runs].T
         self.place(trial.starts[runs])
+        if trial.aim != "none":
+            self.robots["aim"], self.robots["worth"][: self.count] = (
+                AIMS.index(trial.aim),
+                trial.worths[runs],
+            )
+            self.robots["goal_x"], self.robots["goal_y"] = trial.goal
 
     @property
     def robots(self) -> Record:
@@ -117,7 +172,7 @@ class Batch:
         robots, lanes = self.robots, lanes or slice(self.count)
         regions = self._trial.regions[self._runs[lanes]]
         tally = np.empty(len(regions), TALLY)
-        for field in "steps", "contacts", "path":
+        for field in "steps", "contacts", "path", "merit":
             tally[field] = robots[field][lanes]
         for axis, field in enumerate(Pose._fields):
             tally["pose"][:, axis] = robots[field][lanes]
@@ -140,6 +195,8 @@ def single_run(
 ) -> Batch:
     """A batch of one robot, with the start and the luck of run number `run`."""
     luck = luck_of_runs(seed, whole_number("run", run, 0), 1)
-    return Batch(
-        Trial(world, luck, pose, noise, contact, mounts), np.zeros(1, np.int64), traced_steps
+    trial, traces = (
+        Trial(world, luck, pose, noise, contact, mounts),
+        np.zeros((1, traced_steps), TRACE),
     )
+    return Batch(trial, np.zeros(1, np.int64), traces)

@@ -11,6 +11,7 @@ from kheplab.robot.angles import cos_sin, wrap
 from kheplab.robot.arena import Arena
 from kheplab.robot.body import SENSORS, SPEED_UNIT, TOP_SPEED, WHEEL_BASE
 from kheplab.robot.contact import SLIDE, STOP, fits, slide
+from kheplab.robot.merit import NO_AIM, reward
 from kheplab.robot.neighbours import Neighbours, make_way
 from kheplab.robot.noise import MOTION_STREAM, draw, skip
 from kheplab.robot.state import BATCH, GROUP
@@ -47,7 +48,10 @@ def move(robots: Record, arena: Arena, logbook: Logbook, crowd: Neighbours | Non
         if recording:
             logbook.trace[robot, step].bumped = robots.bumped[robot]
         row, column = np.uint32(robots.y[robot]), np.uint32(robots.x[robot])
-        logbook.visited[robot, row // np.uint32(SQUARE), column // np.uint32(SQUARE)] = True
+        square = robot, row // np.uint32(SQUARE), column // np.uint32(SQUARE)
+        if robots.aim != NO_AIM:
+            robots.merit[robot] += reward(robots, robot, arena, not logbook.visited[square])
+        logbook.visited[square] = True
         running += not robots.stopped[robot]
     return running
 

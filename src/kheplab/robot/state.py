@@ -33,6 +33,8 @@ ROBOTS = np.dtype(
         ("steps", "i8", BATCH),
         ("contacts", "i8", BATCH),  # steps that were obstructed
         ("path", "f8", BATCH),  # mm
+        ("merit", "f8", BATCH),  # earned towards the aim
+        ("worth", "f8", BATCH),  # of a unit of that
         ("bumped", "u1", BATCH),  # whether the last step was obstructed
         ("stopped", "u1", BATCH),  # whether a contact has ended the run
         # Working space.
@@ -56,6 +58,9 @@ ROBOTS = np.dtype(
         ("mount_angle", "f8", SENSORS),
         ("count", "i8"),  # robots in use
         ("contact_mode", "i8"),
+        ("aim", "i8"),
+        ("goal_x", "f8"),
+        ("goal_y", "f8"),
         ("noisy", "?"),
         ("needs_light", "?"),  # in a crowd
         ("first", "i8"),  # in a crowd: the place of this batch's first robot

@@ -15,6 +15,7 @@ from kheplab.i18n import _
 from kheplab.ui.page import AnyPage
 
 FIELD = "dense outlined hide-bottom-space no-error-icon stack-label"
+LONGEST_LIST = 40  # a longer one can be searched
 LOOKS = {"main": "unelevated", "plain": "outline", "quiet": "flat"}
 
 
@@ -68,6 +69,23 @@ def icon_button(
 ) -> ui.button:
     element = button(page, "", action, icon, "quiet", enabled).classes("icon-only")
     element.props["aria-label"] = element.props["title"] = words
+    return element
+
+
+def start_or_stop(page: AnyPage, words: str, icon: str, start: Callable[[], object]) -> ui.button:
+    """It starts long work, and then stops it. As one button, it keeps the keyboard's focus."""
+
+    def follow() -> None:
+        text, element.icon = (_("Stop"), "stop") if page.desk.watch else (words, icon)
+        if text != element.text:
+            element.text = element.props["aria-label"] = text
+
+    element = button(page, words, None, icon, "main").on(
+        "click",
+        lambda: page.attempt(page.desk.abort if page.desk.watch else start),
+        js_handler="(event) => event.detail > 1 || emit()",  # a double click must not do both
+    )
+    page.watch(follow)
     return element
 
 
@@ -145,7 +163,9 @@ def select(
         if (now := listed()) != element.options:
             element.set_options(now, value=value.get())
 
-    element = ui.select(listed(), label=words, multiple=multiple).props(f"{FIELD} options-dense")
+    element = ui.select(
+        listed(), label=words, multiple=multiple, with_input=len(listed()) > LONGEST_LIST
+    ).props(f"{FIELD} options-dense")
     tie(page, element, value, relist)
     return element
 

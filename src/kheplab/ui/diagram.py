@@ -16,7 +16,7 @@ from kheplab.ui.markup import Tree, div, figure, hint, row, svg, table, tag, tex
 
 MOST_IN_A_COLUMN, MOST_COLUMNS, MOST_LINKS = 32, 8, 700  # for links to be drawn
 MOST_TILES, MOST_TERMS = 800, 200
-LARGEST_RADIUS, SMALLEST_WITH_NUMBER = 18, 11  # pixels
+LARGEST_RADIUS, SMALLEST_WITH_NUMBER, SMALLEST_WITH_NAME = 18, 11, 6  # pixels
 NAME_ROOM, LETTER = 16, 6.8  # letters in a name, and pixels in a letter
 
 
@@ -162,11 +162,12 @@ def _unit(
         number = number.replace("0.", ".", abs(activity) < 0.995)
         parts.append(text(x, y, number, "value" + " light" * (abs(activity) > 0.6)))
     short = name if len(name) <= NAME_ROOM else name[: NAME_ROOM - 1] + "…"
-    if side == "left":
+    parts.append(tag("title", name))
+    if side == "left" and radius >= SMALLEST_WITH_NAME - 1:
         parts.append(text(x - radius - 5, y, short, "name", "end"))
     elif side == "below":
         parts.append(text(x, y + radius + 11, short, "name"))
-    else:
+    elif side != "left" and radius >= SMALLEST_WITH_NAME:
         parts.append(text(x + radius + 5, y - (not side) * radius * 0.7, short, "name", "start"))
     if bias:
         half = 2.5 + 1.5 * min(abs(bias), 6) ** 0.5
@@ -204,7 +205,7 @@ def _tiles(
 
     def band(column: list[int]) -> Tree:
         shown = column[:MOST_TILES]
-        title = f"{names[shown[0]]} … {names[shown[-1]]}"
+        title = " … ".join(dict.fromkeys((names[shown[0]], names[shown[-1]])))
         return div("band", div("note", title), div("tiles", map(tile, shown)))
 
     return div("scroll bands", map(band, islice(columns, MOST_COLUMNS * 4)))

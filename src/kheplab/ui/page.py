@@ -2,23 +2,25 @@
 
 import asyncio
 import inspect
+import json
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from nicegui import background_tasks, ui
+from nicegui import app, background_tasks, ui
 
 from kheplab.desk.base import Desk
 from kheplab.desk.notices import collected_notices
 from kheplab.desk.office import Office
 from kheplab.errors import KheplabError
+from kheplab.i18n import _
 from kheplab.plots import colours
 
 SomeDesk = TypeVar("SomeDesk", bound=Desk[Any])
 FRAME = 1 / 30  # seconds
 LONGEST_FRAME = 2  # seconds to wait for a browser that has fallen behind
-SAME_BREATH, SHORTEST_SHOWN, LONGEST_SHOWN = 0.05, 3, 20  # seconds, of a message
+SAME_BREATH, SHORTEST_SHOWN, LONGEST_SHOWN = 0.05, 2, 15  # seconds, of a message
 LONGEST_MESSAGE = 1_000  # characters
 
 
@@ -85,6 +87,12 @@ class Page(Generic[SomeDesk]):
             self.tell(notice)
         self.refresh()
 
+    def focus(self, selector: str) -> None:
+        """A little later, as a list that is closing takes the focus back."""
+        self.client.run_javascript(
+            f"setTimeout(() => document.querySelector({selector!r}).focus(), 400)"
+        )
+
     def show_last_row(self, selector: str) -> None:
         self.refresh()
         box = f"document.querySelector({selector!r})"
@@ -114,9 +122,13 @@ class Page(Generic[SomeDesk]):
             self.dismiss(LONGEST_SHOWN)
             changed, self._seen = self._seen != self.desk.revision, self.desk.revision
             if self.is_present and (changed or self.desk.is_moving):
-                while self.desk.troubles:
-                    self.tell(self.desk.troubles.pop(0), failed=True)
-                self.refresh(only_live=not changed)
+                while self.desk.news:
+                    self.tell(*self.desk.news.pop(0))
+                try:
+                    self.refresh(only_live=not changed)
+                except Exception as bug:  # it is logged, and must not end the frames for good
+                    app.handle_exception(bug)
+                    due += LONGEST_FRAME
                 with suppress(TimeoutError):
                     await self.client.run_javascript("0", timeout=LONGEST_FRAME)
             await asyncio.sleep(max(0, due - clock()))
@@ -139,6 +151,10 @@ async def open_page(
         ui.label(str(error)).classes("hint")
         return
     desk.holder = page = Page(office, desk)
+    advice = _("If kheplab ui was started again, open the new address that it printed.")
+    client.run_javascript(
+        f"document.querySelector('#popup').lastElementChild.textContent = {json.dumps(advice)}"
+    )
     build(page)
     page.refresh()
     client.on_disconnect(lambda: page.is_open and not page.is_present and desk.leave())

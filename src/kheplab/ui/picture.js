@@ -2,6 +2,9 @@
 // An element's `act` attribute is sent back when it is clicked or changed.
 import { h } from "vue";
 
+// Leaving a field sends what was typed into it.
+addEventListener("beforeunload", () => document.activeElement?.blur());
+
 export default {
   props: { id: String },
   data: () => ({ tree: null }),
@@ -39,7 +42,8 @@ export default {
       };
     },
     button(tag, act) {
-      const onClick = () => this.$emit("act", act);
+      // The second half of a double click would remove the row that has moved up.
+      const onClick = (event) => (act[0] === "remove" && event?.detail > 1) || this.$emit("act", act);
       if (tag === "button") return { onClick };
       const onKeydown = (event) => {
         if (event.key !== "Enter" && event.key !== " ") return;

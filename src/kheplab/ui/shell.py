@@ -102,12 +102,11 @@ def file_picker(
     """Gives a function that makes a button or a menu's item ask for files."""
 
     async def receive(event: MultiUploadEventArguments) -> None:
-        uploader.reset()
         await page.attempt(take, {file.name: await file.read() for file in event.files})
 
-    def refuse() -> None:
+    def refuse(message: str) -> None:
         uploader.reset()
-        page.tell(too_large(), failed=True)
+        page.tell(message, failed=True)
         page.refresh()
 
     with page.client:
@@ -117,9 +116,10 @@ def file_picker(
             max_files=MOST_UPLOADED_FILES,
             max_total_size=MOST_UPLOADED_BYTES,
             on_multi_upload=receive,
-            on_rejected=refuse,
+            on_rejected=lambda: refuse(too_large()),
         ).classes("unseen")
-    uploader.on("failed", refuse, args=[])
+    uploader.on("failed", lambda: refuse(_("The files did not arrive. Try again.")), args=[])
+    uploader.on("uploaded", uploader.reset, args=[])
     # A browser opens its file dialog only in the click itself.
     pick = f"() => getHtmlElement({uploader.id}).querySelector('input').click()"
     return lambda element: element.on("click", js_handler=pick)
@@ -164,6 +164,7 @@ def _link(words: str, target: str, current: bool) -> ui.link:
 
 def _list_downloads(page: AnyPage, downloads: Callable[[], Iterable[Download]]) -> None:
     async def send(download: Download) -> None:
+        await page.desk.settled()
         make = page.office.workspace.bytes_of
         ui.download.content(
             await asyncio.to_thread(make, download.name, download.write), download.name
@@ -178,6 +179,7 @@ def _list_downloads(page: AnyPage, downloads: Callable[[], Iterable[Download]]) 
 
 def _script_dialog(page: AnyPage, script: Callable[[], str]) -> Callable[[], object]:
     async def show() -> None:
+        await page.desk.settled()
         await asyncio.to_thread(page.desk.write, page.desk.snapshot())  # the script may read it
         code.text = script()
         opened.open()

@@ -4,6 +4,7 @@ from functools import partial
 from pathlib import Path
 
 from nicegui import ui
+from nicegui.events import ValueChangeEventArguments
 
 from kheplab.desk.network import NetworkDesk
 from kheplab.desk.project import CF
@@ -41,26 +42,26 @@ class BuildPanel:
 
     def _editor(self, name: str) -> None:
         project, seen, is_loading = self._project, -1, False
+        marked: object = None
 
         def follow() -> None:
-            nonlocal seen, is_loading
-            if seen != project.rewrites:
-                seen, text, is_loading = project.rewrites, project.text(name), True
+            nonlocal seen, is_loading, marked
+            if seen != project.rewrites[name]:
+                seen, text, is_loading = project.rewrites[name], project.text(name), True
                 editor.set_enabled(text is not None)
                 editor.value = _("This file is too long to edit as text.") if text is None else text
                 is_loading = False
-            file, line = self._fault()
-            marks = (
-                [{"kind": "line", "line": line, "class": "faulty"}] if line and file == name else []
-            )
-            if marks != editor.decorations:
-                editor.decorations = marks
+            if marked is not project.reading:
+                marked, (file, line) = project.reading, self._fault()
+                marks = [{"kind": "line", "line": line, "class": "faulty"}]
+                # Setting `decorations` would send the text too, over what has been typed since.
+                editor.run_method("setDecorations", marks if line and file == name else [])
 
-        editor = self._editors[name] = ui.codemirror(
-            on_change=lambda event: (
-                None if is_loading else self._page.attempt(project.type_in, name, event.value)
-            )
-        ).classes("grow")
+        def take(event: ValueChangeEventArguments[str]) -> object:
+            return None if is_loading else self._page.attempt(project.type_in, name, event.value)
+
+        with box("stack grow").on("keydown.tab.capture.stop", js_handler="() => {}"):  # Tab leaves
+            editor = self._editors[name] = ui.codemirror(on_change=take).classes("grow")
         self._page.watch(follow)
 
     def _write_layers(self, sizes: str) -> None:

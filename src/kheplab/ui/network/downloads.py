@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
+from kheplab.desk.base import STATE_FILE
 from kheplab.desk.network import NetworkDesk, inspect
 from kheplab.desk.project import Material
 from kheplab.formats.by_name import save
@@ -46,6 +47,7 @@ def _write_project(desk: NetworkDesk, path: Path) -> None:
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
         for file in filter(Path.exists, map(desk.file, desk.project.names)):
             archive.write(file, desk.name + file.suffix)
+        archive.write(desk.file(STATE_FILE), STATE_FILE)
 
 
 def _write_answers(subject: Subject, path: Path) -> None:

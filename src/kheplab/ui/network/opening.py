@@ -8,6 +8,7 @@ from nicegui import ui
 
 from kheplab.desk import importing
 from kheplab.desk.network import NetworkDesk
+from kheplab.desk.notices import collected_notices
 from kheplab.desk.typed import typed_number
 from kheplab.desk.workspace import name_from
 from kheplab.errors import KheplabError
@@ -78,7 +79,10 @@ class Opening:
         weights: Mapping[str, bytes] | None = None,
     ) -> None:
         page = self._page
-        desk = await page.office.new_desk(NetworkDesk, stem, page.tab, furnish)
+        with collected_notices() as notices:  # they must outlast this page
+            desk = await page.office.new_desk(NetworkDesk, stem, page.tab, furnish)
+        for notice in notices:
+            desk.report(notice, failed=False)
         try:
             if weights:
                 await desk.load_weights(weights)

@@ -75,6 +75,10 @@ class PatternsPanel:
         descending = self._sorted == (column, False)
         await self._project.edit(lambda grid: grids.sort(grid, column, descending))
         self._sorted = column, descending
+        if (known := self._project.last_configuration) and known.topology.recurrent:
+            self._page.tell(
+                _("This network learns from the order of its patterns. Undo brings that back.")
+            )
 
     def _sheet(self) -> Tree:
         grid, problem = self._project.grid, self._project.reading.problem

@@ -38,16 +38,16 @@ class TrainingCard:
             with controls.menu(_("More"), "tune"), box("fields wide"):
                 self._more_options()
         with box("stack train-buttons"):
-            with page.only_if(lambda: not desk.watch, "stack"):
-                train = button(page, _("Train"), self._train, "school", "main").classes("large")
-                train.props["title"] = _("Start afresh from the seed")
-                with box("bar"):
-                    button(page, _("Resume"), partial(self._train, True), "fast_forward").classes(
+            train = controls.start_or_stop(page, _("Train"), "school", self._train).classes("large")
+            train.props["title"] = _("Start afresh from the seed")
+            with box("bar"):
+                for words, action, icon in (
+                    (_("Resume"), partial(self._train, True), "fast_forward"),
+                    (_("New seed"), self._train_anew, "casino"),
+                ):
+                    button(page, words, action, icon, enabled=lambda: not desk.watch).classes(
                         "grow"
                     )
-                    button(page, _("New seed"), self._train_anew, "casino").classes("grow")
-            with page.only_if(lambda: bool(desk.watch), "stack"):
-                button(page, _("Stop"), desk.abort, "stop").classes("large")
         Picture(page, self._status, live=True).classes("grow")
         with box("bar"):
             controls.heading(_("Weights"))

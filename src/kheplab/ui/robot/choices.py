@@ -7,7 +7,7 @@ from nicegui import ui
 from kheplab import defaults
 from kheplab.desk.driving import MOST_ROBOTS
 from kheplab.desk.link import ports
-from kheplab.desk.robot import TAUGHT, RobotDesk
+from kheplab.desk.robot import EVOLVED, TAUGHT, RobotDesk
 from kheplab.desk.typed import typed_number
 from kheplab.i18n import _
 from kheplab.ui import controls
@@ -30,20 +30,16 @@ def choices(page: Page[RobotDesk]) -> None:
         return own | {name: _titles().get(name, name) for name in desk.shelf.worlds()}
 
     def drivers() -> Mapping[str, str]:
-        taught = {TAUGHT: _("Your network")} if desk.teaching.taught else {}
-        listed = dict.fromkeys([*desk.shelf.controllers(), state.driver])
-        return (
-            taught
-            | {name: _titles().get(name, name) for name in listed if name != TAUGHT}
-            | {BY_HAND: _("Arrow keys")}
-        )
+        own = {TAUGHT: _("Your network"), EVOLVED: _("Evolved")}
+        listed = dict.fromkeys([*desk.own_drivers, *desk.shelf.controllers(), state.driver])
+        return {name: (_titles() | own).get(name, name) for name in listed} | {
+            BY_HAND: _("Arrow keys")
+        }
 
     async def choose_driver(name: str) -> None:
         if name == BY_HAND:
             desk.take_by_hand()
-            page.client.run_javascript(
-                "setTimeout(() => document.querySelector('canvas').focus(), 400)"
-            )
+            page.focus("canvas")
         else:
             await desk.open(name)
 
@@ -72,6 +68,8 @@ def _titles() -> dict[str, str]:
         "forest": _("Forest"),
         "clutter": _("Clutter"),
         "lamps": _("Lamps"),
+        "deceptive": _("Deceptive"),
+        "explorer": _("Explorer"),
         "classic": _("Classic"),
         "braitenberg": "Braitenberg",
         "rule": _("Rule"),

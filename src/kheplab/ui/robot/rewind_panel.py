@@ -15,6 +15,7 @@ from kheplab.desk.teaching import speeds_of
 from kheplab.i18n import _
 from kheplab.lab.controllers import braitenberg
 from kheplab.lab.reaction import in_words
+from kheplab.lab.recipe import Taught
 from kheplab.robot.body import TOUCHING
 from kheplab.robot.world import World
 from kheplab.ui import controls
@@ -114,8 +115,8 @@ def _summaries(world: World, now: NetworkController, before: NetworkController |
 
 
 def _scores_or_curve(desk: RobotDesk, scores: Slow[Summaries]) -> Tree:
-    if watch := desk.watch:
-        curve = error_curve(watch.latest.training, 290, 250) if watch.latest else None
+    if desk.watch and isinstance(latest := desk.watch.latest, Taught):
+        curve = error_curve(latest.training, 290, 250)
         return div("stack", div("heading", _("Learning…")), curve)
     before = desk.teaching.before if desk.state.driver == TAUGHT else None
     return scores.drawn(_scores, desk.driving.world, desk.driving.driver, before)

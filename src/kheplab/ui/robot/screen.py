@@ -18,6 +18,7 @@ from kheplab.ui.robot.choices import choices
 from kheplab.ui.robot.close_up import close_up
 from kheplab.ui.robot.downloads import downloads
 from kheplab.ui.robot.edit_panel import edit_panel
+from kheplab.ui.robot.evolve_panel import evolve_panel
 from kheplab.ui.robot.player import player
 from kheplab.ui.robot.rewind_panel import rewind_panel
 from kheplab.ui.robot.teach_panel import TeachPanel
@@ -52,6 +53,7 @@ def robot_lab(page: Page[RobotDesk]) -> None:
             titles = {
                 "teach": _("Teach"),
                 "rewind": _("Rewind and fix"),
+                "evolve": _("Evolve"),
                 "edit": _("Edit the world"),
             }
             tabs = Tabs(page, titles, setting(desk.state, "tab"))
@@ -59,6 +61,8 @@ def robot_lab(page: Page[RobotDesk]) -> None:
                 TeachPanel(page, ask_for_files)
             with tabs.panel("rewind"):
                 rewind_panel(page)
+            with tabs.panel("evolve"):
+                evolve_panel(page)
             with tabs.panel("edit"):
                 edit_panel(page, ask_for_files)
         with box("card bar player"):

@@ -19,7 +19,7 @@ from kheplab.lab.recipe import Taught, classic_situations
 from kheplab.robot.body import SENSORS, TOUCHING, Readings
 from kheplab.robot.light import DARK
 from kheplab.ui import controls, markup
-from kheplab.ui.controls import Form, box, button, menu_item, setting
+from kheplab.ui.controls import Form, Setting, box, button, menu_item, setting
 from kheplab.ui.curve import error_curve
 from kheplab.ui.markup import Pager, Tree, div, field, icon, tag
 from kheplab.ui.page import Page
@@ -50,7 +50,9 @@ class TeachPanel:
             Picture(page, self._advice, open_space=self._add_open_space)
             with box("bar"):
                 controls.switch(
-                    page, _("Record while driving"), setting(self._teaching, "is_recording")
+                    page,
+                    _("Record while driving"),
+                    Setting(lambda: self._teaching.is_recording, self._record),
                 )
                 ui.space()
                 controls.undo_and_redo(page, self._teaching.tables)
@@ -76,10 +78,7 @@ class TeachPanel:
     def _training(self) -> None:
         page, desk, options = self._page, self._desk, self._desk.state.teaching
         with box("stack train-buttons"):
-            with page.only_if(lambda: not desk.watch):
-                button(page, _("Train"), self._train, "school", "main")
-            with page.only_if(lambda: bool(desk.watch)):
-                button(page, _("Stop"), desk.abort, "stop")
+            controls.start_or_stop(page, _("Train"), "school", self._train)
             seeds = {False: _("Same seed"), True: _("New seed")}
             controls.toggle(page, seeds, setting(self, "draws_seed")).props(
                 "spread toggle-color=teal-1 toggle-text-color=primary"
@@ -114,6 +113,11 @@ class TeachPanel:
         await self._desk.open(TAUGHT)
         self._desk.run()
 
+    def _record(self, on: bool) -> None:
+        self._teaching.is_recording = on
+        if on:
+            self._page.focus("canvas")  # for the arrow keys
+
     def _capture(self, reaction: str) -> None:
         self._teaching.add(self._desk.moment().readings, reaction, _("captured"))
         self._pager.go_to(len(self._teaching.table))
@@ -125,8 +129,8 @@ class TeachPanel:
 
     @property
     def _taught(self) -> Taught | None:
-        watch = self._desk.watch
-        return watch.latest if watch else self._teaching.taught
+        latest = self._desk.watch and self._desk.watch.latest
+        return latest if isinstance(latest, Taught) else self._teaching.taught
 
     def _curve(self) -> Tree:
         return error_curve(self._taught.training if self._taught else None, 230, 150)
@@ -144,7 +148,7 @@ class TeachPanel:
         if not len(table):
             return markup.hint(_("Put the robot somewhere, and press what it should do there."))
         errors, shown = _errors(self._teaching.taught, table), self._pager.shown(len(table))
-        headings = [_("situation"), *table.sensor_names, "", _("L"), _("R"), _("error"), ""]
+        headings = [_("situation"), "", *table.sensor_names, _("L"), _("R"), _("error"), ""]
         rows = (
             tag("tr", self._cells(table, row, errors), cls="clash" * (row in contradictions(table)))
             for row in shown
@@ -164,6 +168,7 @@ class TeachPanel:
 
         yield tag("th", icon("warning") if row in contradictions(table) else None, row + 1)
         yield cell("label", table.labels[row], "words")
+        yield _reaction_choice(row, table.targets[row])
         for sensor, reading in enumerate(table.readings[row]):
             glow = f"background: rgb(238 119 18 / {0.55 * reading / TOUCHING:.2f})"
             yield cell(
@@ -172,11 +177,10 @@ class TeachPanel:
                 "reading",
                 glow if sensor < SENSORS else None,
             )
-        yield _reaction_choice(row, table.targets[row])
         for column, target in zip(TARGETS, table.targets[row], strict=True):
             yield cell(column, f"{target:g}", "target")
         if errors is None or not self._teaching.taught:
-            yield tag("td")
+            yield tag("td", cls="error")
         else:
             is_high = errors[row] >= self._teaching.taught.tolerance
             yield tag("td", f"{errors[row]:.4f}", cls="error" + " high" * bool(is_high))

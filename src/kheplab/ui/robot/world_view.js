@@ -1,7 +1,7 @@
 // Paints the scenes that Python sends, and sends back the pointer and the keys. Lengths are in mm.
 // Between two scenes the robots glide, so that a few scenes a second still look smooth.
 const ARROWS = ["ArrowUp", "ArrowDown", "ArrowLeft", "ArrowRight"];
-const OWN_KEYS = "input, textarea, select, [role=tab], [role=slider], [role=menu], [role=listbox], .q-dialog";
+const OWN_KEYS = "input, textarea, select, [role=tab], [role=slider], .q-menu, .q-dialog";
 
 export default {
   template: `<div><canvas ref="canvas" tabindex="0" role="application" :aria-label="label"></canvas></div>`,
@@ -96,14 +96,15 @@ export default {
     listenToKeys() {
       const tell = () => this.$emit("arrows", [...this.held]);
       addEventListener("keydown", (event) => {
-        if (event.target.closest?.(OWN_KEYS) || event.altKey) return;
-        const key = (event.ctrlKey || event.metaKey ? "Ctrl+" : "") + (event.shiftKey ? "Shift+" : "");
-        if (ARROWS.includes(event.key) && !key && !this.scene?.edits) {
-          if (this.held.size < this.held.add(event.key).size) tell();
-        } else if (event.target === this.canvas || event.target === document.body || key === "Ctrl+") {
-          const name = key + (event.key.length === 1 ? event.key.toLowerCase() : event.key);
-          if (!this.scene?.keys.includes(name)) return;
+        if (!this.scene || event.target.closest?.(OWN_KEYS) || event.altKey) return;
+        const held = (event.ctrlKey || event.metaKey ? "Ctrl+" : "") + (event.shiftKey ? "Shift+" : "");
+        const name = held + (event.key.length === 1 ? event.key.toLowerCase() : event.key);
+        const isOurs = event.target === this.canvas || event.target === document.body;
+        if (this.scene.keys.includes(name)) {
+          if (!isOurs && held !== "Ctrl+" && !ARROWS.includes(name)) return;
           this.$emit("shortcut", name);
+        } else if (ARROWS.includes(name) && (isOurs || this.scene.byHand) && !this.scene.isRewound) {
+          if (this.held.size < this.held.add(name).size) tell();
         } else return;
         event.preventDefault();
       });

@@ -43,6 +43,11 @@ class WorldView(ui.element, component="world_view.js"):
     def _is_editing(self) -> bool:
         return self._desk.state.tab == "edit"
 
+    @property
+    def _slack(self) -> float:
+        """A few pixels, in mm."""
+        return max(self._desk.driving.world.width, self._desk.driving.world.height) / 120
+
     def _redraw(self) -> None:
         desk, world = self._desk, self._desk.driving.world
         if world is not self._floor:
@@ -52,7 +57,8 @@ class WorldView(ui.element, component="world_view.js"):
         now = scene(desk, desk.driving.moment(), self._is_editing) | {
             "cursor": "grab" if self._hovers else "crosshair" if places else "default",
             "keys": [*self._shortcuts()],
-            "edits": self._is_editing and desk.editing.chosen is not None,
+            "byHand": desk.hand is not None,
+            "isRewound": desk.driving.cursor is not None,
         }
         if now != self._scene:
             self._scene = now
@@ -68,6 +74,11 @@ class WorldView(ui.element, component="world_view.js"):
             "q": partial(shift, 0, 0, -TURN),
             "e": partial(shift, 0, 0, TURN),
         }
+        if desk.driving.cursor is not None:
+            keys["ArrowLeft"] = lambda: desk.rewind(desk.driving.shown_step - 1)
+            keys["ArrowRight"] = lambda: desk.rewind(
+                min(desk.driving.shown_step + 1, desk.driving.live.steps - 1)
+            )
         for key, (dx, dy) in DIRECTIONS.items():
             keys[key if edits else f"Shift+{key}"] = partial(shift, NUDGE * dx, NUDGE * dy, 0)
         if self._is_editing:
@@ -103,7 +114,7 @@ class WorldView(ui.element, component="world_view.js"):
     def _handle_at(self, x: float, y: float) -> tuple[int, bool] | None:
         """The robot under the pointer, and whether that is on its knob."""
         driving = self._desk.driving
-        poses, slack = driving.poses, max(driving.world.width, driving.world.height) / 120
+        poses, slack = driving.poses, self._slack
         distances = np.hypot(*(poses[:, :2] - (x, y)).T)
         knob = math.dist(knob_of(poses[driving.focus]), (x, y))
         if not self._desk.is_running and knob < min(KNOB_RADIUS + slack, distances.min()):
@@ -119,8 +130,13 @@ class WorldView(ui.element, component="world_view.js"):
         driving.focus, by_knob = handle
         from_x, from_y, heading = driving.poses[driving.focus].tolist()
         self._desk.editing.choose_none()
+        has_moved = False
 
         def drag(to_x: float, to_y: float) -> None:
+            nonlocal has_moved
+            has_moved = has_moved or math.dist((x, y), (to_x, to_y)) > self._slack
+            if not has_moved:  # a click that slips must not end the run
+                return
             self._desk.run(False)
             if by_knob:
                 driving.place(from_x, from_y, math.atan2(from_y - to_y, to_x - from_x))

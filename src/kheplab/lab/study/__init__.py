@@ -1,0 +1,1 @@
+"""Studies: conditions × seeds, from an experiment file to a report."""
