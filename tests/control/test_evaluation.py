@@ -12,7 +12,7 @@ SHORT = {"steps": 300, "seed": 7}
 
 def assert_same(first, second, part=...):
     for ours, theirs in zip(astuple(first), astuple(second), strict=True):
-        np.testing.assert_array_equal(ours[part], theirs)
+        np.testing.assert_array_equal(None if ours is None else ours[part], theirs)
 
 
 @pytest.fixture(scope="module")

@@ -201,11 +201,11 @@ def test_work_survives_and_tabs_keep_apart(visit, server):
     second.item("My work", re.compile("^robot$")).click()
     second.sees("open in another tab")
     first.sees("Maze")
-    place = position(first)[1:]
     second.page.close()
-    first.page.reload()
-    first.sees("Maze")
-    first.page.wait_for_timeout(1000)
+    first.press("One step")  # the work that changed last is the one that opens next time
+    first.sees("Step 2")
+    place = position(first)[1:]
+    first.page.wait_for_timeout(2000)
     first.page.close()
 
     server.stop(signal.SIGKILL)

@@ -42,7 +42,7 @@ def _reason(kind: str, details: dict[str, Any]) -> str | None:
     return {
         "int": _("it must be a whole number"),
         "float": _("it must be a number"),
-        "finite": _("it must be a number"),
+        "finite": _("it must be a finite number"),
         "bool": _("it must be true or false"),
         "string": _("it must be text, in quotation marks"),
         **dict.fromkeys(("list", "tuple"), a_list),

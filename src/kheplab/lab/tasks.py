@@ -37,8 +37,13 @@ def tasks() -> dict[str, Entry]:
             _("Floreano and Mondada's: go fast and straight, and keep clear of the walls"),
             ("loop",),
             ("round", "room"),
-            # A larger network finds that rocking to and fro is fast, straight and clear too.
-            {"aim": "avoid", "steps": 1_000, "runs": 8, "design": {"hidden": 0}},
+            {
+                "aim": "avoid",
+                "steps": 1_000,
+                "runs": 8,
+                # A freer network finds that rocking to and fro is fast, straight and clear too.
+                "design": {"hidden": 0, "symmetric": True, "limit": 2.5},
+            },
         ),
         "light-v1": Entry(
             _("find a lit lamp, and stay near it"),
