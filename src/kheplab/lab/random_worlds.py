@@ -13,7 +13,8 @@ from kheplab.lab.worlds import outer_walls
 from kheplab.robot.objects import CELL, Brick, Cork, Lamp, Wall
 from kheplab.robot.world import MOST_OBJECTS, World, grid_shape
 
-WALLS, BRICKS, CORKS = 5, 8, 6  # on each square metre, at a density of 1
+# Walls, bricks and corks on each square metre, at a density of 1.
+MIXED, SMALL_THINGS = (5, 8, 6), (0, 15, 35)
 WALL_LENGTHS = (100, 300)  # mm
 BORDER = 40  # mm in which no centre falls
 SMALLEST_SIDE = 300  # mm
@@ -28,8 +29,12 @@ def random_world(
     height: float = 1000,
     density: float = 1,
     lamps: int = 0,
+    small: bool = False,
 ) -> World:
-    """A walled room with walls, bricks and corks strewn about; `density` scales how many."""
+    """A walled room with walls, bricks and corks strewn about; `density` scales how many.
+
+    With `small`, it has no inner walls and many corks, which can slip between the sensors' rays.
+    """
     seed = random_seed(seed)
     grid_shape(number("width", width, SMALLEST_SIDE), number("height", height, SMALLEST_SIDE))
     amount = number("density", density, 0, MOST_DENSITY) * width * height / 1000**2
@@ -42,13 +47,13 @@ def random_world(
         high = (width - BORDER, height - BORDER, 180, WALL_LENGTHS[1])
         return generator.uniform(low, high, (round(count), 4)).astype(int).tolist()  # type: ignore[no-any-return]
 
-    things = outer_walls(width, height)
-    for x, y, degrees, length in places(WALLS * amount):
+    things, (walls, bricks, corks) = outer_walls(width, height), SMALL_THINGS if small else MIXED
+    for x, y, degrees, length in places(walls * amount):
         dx = round(length / 2 * math.cos(math.radians(degrees)))
         dy = round(length / 2 * math.sin(math.radians(degrees)))
         things.append(Wall(x - dx, y - dy, x + dx, y + dy))
-    things += [Brick(x, y, degrees) for x, y, degrees, _length in places(BRICKS * amount)]
-    things += [Cork(x, y) for x, y, *_rest in places(CORKS * amount)]
+    things += [Brick(x, y, degrees) for x, y, degrees, _length in places(bricks * amount)]
+    things += [Cork(x, y) for x, y, *_rest in places(corks * amount)]
     world = World(things, width=width, height=height, name=f"random:{seed}")
 
     if not lamps:
@@ -93,6 +98,7 @@ GENERATORS: dict[str, Callable[[int], World]] = {
     "random": random_world,
     "sparse": _named("sparse", density=0.3),
     "dense": _named("dense", density=2.5),
+    "gravel": _named("gravel", small=True),
     "lit": _named("lit", density=0.6, lamps=3),
     "maze": random_maze,
 }
