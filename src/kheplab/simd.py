@@ -26,6 +26,11 @@ def load(array: NDArray[Any], start: int, width: int) -> Vector:
     return array.flat[start : start + width]
 
 
+def load_every(array: NDArray[Any], start: int, stride: int, width: int) -> Vector:
+    """As `load`, but of values that are `stride` apart."""
+    return array.flat[start : start + stride * width : stride]
+
+
 def store(array: NDArray[Any], start: int, values: Vector) -> None:
     array.flat[start : start + len(values)] = values
 
@@ -155,6 +160,38 @@ def _load(context: Any, code: Any, signature: Any, values: Any) -> Any:
     return code.load(code.bitcast(first, vector.as_pointer()), align=1)
 
 
+def _type_load_every(array: Any, start: Any, stride: Any, width: Any) -> Any:
+    plain = _type_load(array, start, width)
+    return plain and plain.return_type(array, types.intp, types.intp, types.intp)
+
+
+def _load_every(context: Any, code: Any, signature: Any, values: Any) -> Any:
+    array, start, stride, _width = values
+
+    def value(lane: Any) -> Any:
+        place = code.add(start, code.mul(stride, lane))
+        return code.load(_address(context, code, signature.args[0], array, place))
+
+    return _lane_by_lane(context, code, signature.return_type, value)
+
+
+def _pick(context: Any, code: Any, signature: Any, values: Any) -> Any:
+    """`table[places]`. LLVM knows this pattern, and makes one instruction of it if it can."""
+    table, places = values
+
+    def value(lane: Any) -> Any:
+        return code.extract_element(table, code.extract_element(places, lane))
+
+    return _lane_by_lane(context, code, signature.return_type, value)
+
+
+def _lane_by_lane(context: Any, code: Any, kind: VectorType, value: Callable[[Any], Any]) -> Any:
+    vector = context.get_value_type(kind)(ir.Undefined)
+    for lane in map(cgutils.intp_t, range(kind.width)):
+        vector = code.insert_element(vector, value(lane), lane)
+    return vector
+
+
 def _type_store(array: Any, start: Any, values: Any) -> Any:
     matches = array.layout == "C" and array.dtype == values.dtype
     return types.none(array, types.intp, values) if matches else None
@@ -199,7 +236,11 @@ def _type_where(flags: Any, yes: Any, no: Any) -> Any:
 
 
 def _type_element(vector: Any, lane: Any) -> Any:
-    return vector.dtype(vector, types.intp) if isinstance(vector, VectorType) else None
+    if not isinstance(vector, VectorType):
+        return None
+    if isinstance(lane, VectorType):
+        return VectorType(vector.dtype, lane.width)(vector, lane)
+    return vector.dtype(vector, types.intp)
 
 
 _Code = ir.IRBuilder
@@ -222,6 +263,7 @@ for _function in np.floor, np.rint, np.sqrt, np.trunc, np.fabs, np.log2:
     _define_unary(_function, _function.__name__)
 
 _define(load, (types.Array, types.Integer, types.Integer), _type_load, _load)
+_define(load_every, (types.Array, *[types.Integer] * 3), _type_load_every, _load_every)
 _define(store, (types.Array, types.Integer, VectorType), _type_store, _store)
 _define(
     convert,
@@ -244,3 +286,4 @@ _define(
     _type_element,
     lambda _, code, __, values: code.extract_element(*values),
 )
+lower_builtin(operator.getitem, VectorType, VectorType)(_pick)

@@ -9,13 +9,14 @@ from kheplab.control.wheels import WheelRule, wheel_speed
 from kheplab.jit import Record, helper, kernel
 from kheplab.network.forward import FIRST_INPUT_ROW, adapt, forward, remember
 from kheplab.network.plan import Plan
-from kheplab.network.rows import LANES, Rows
+from kheplab.network.rows import LANES, Rows, read, write
 from kheplab.robot.arena import Arena
 from kheplab.robot.body import SENSORS
 from kheplab.robot.crowd import Scene, move_all, sense_all
-from kheplab.robot.motion import Logbook, move
+from kheplab.robot.motion import Logbook, move, whole_speed
 from kheplab.robot.sensing import read_sensors
-from kheplab.robot.state import State
+from kheplab.robot.state import BATCH, State
+from kheplab.simd import Vector, convert, full_like, load, load_every, store
 
 
 class Brains(NamedTuple):
@@ -74,30 +75,38 @@ def react(state: State, brains: Brains) -> tuple[int, int]:
     """The first robot's wheel speeds for its readings."""
     robots = state[0]
     think(robots, brains)
-    return int(robots.left[0]), int(robots.right[0])
+    left, right = whole_speed(load(robots.left, 0, 1)), whole_speed(load(robots.right, 0, 1))
+    return int(left[0]), int(right[0])
 
 
 @helper
 def think(robots: Record, brains: Brains) -> None:
     """Set each robot's wheel speeds from its readings."""
-    lanes = 1 if brains.activity.ndim == 1 else LANES
-    remember(brains.plan, brains.activity)
+    plan, activity = brains.plan, brains.activity
+    remember(plan, activity)
     for column in range(len(brains.gains)):
         readings = robots.proximity if column < SENSORS else robots.light
-        gain, offset = brains.gains[column], brains.offsets[column]
-        for robot in range(robots.count):
-            scaled = offset + gain * readings[robot, column % SENSORS]
-            brains.activity.flat[(FIRST_INPUT_ROW + column) * lanes + robot] = scaled
-    adapt(brains.plan, brains.weights, brains.activity)
-    forward(brains.plan, brains.weights, brains.activity)
-    for robot in range(robots.count):
-        robots.left[robot] = _speed(brains, 0, lanes, robot)
-        has_output = len(brains.plan.output_rows) > 1
-        robots.right[robot] = _speed(brains, 1, lanes, robot) if has_output else brains.right_speed
+        reading = convert(_of_each_robot(readings, column % SENSORS, activity), np.float64)
+        scaled = brains.offsets[column] + brains.gains[column] * reading
+        write(activity, FIRST_INPUT_ROW + column, convert(scaled, np.float32))
+    adapt(plan, brains.weights, activity)
+    forward(plan, brains.weights, activity)
+    everyone = load(robots.left, 0, BATCH)
+    store(robots.left, 0, full_like(everyone, _speed(brains, 0)))
+    right = _speed(brains, 1) if len(plan.output_rows) > 1 else brains.right_speed
+    store(robots.right, 0, full_like(everyone, right))
 
 
 @helper
-def _speed(brains: Brains, wheel: int, lanes: int, robot: int) -> float:
+def _of_each_robot(readings: NDArray[np.int32], sensor: int, activity: Rows) -> Vector:
+    if activity.ndim == 1:
+        return load(readings, sensor, 1)
+    return load_every(readings, sensor, SENSORS, LANES)
+
+
+@helper
+def _speed(brains: Brains, wheel: int) -> Vector:
     rows, activity = brains.plan.output_rows, brains.activity
-    opposing = activity.flat[rows[wheel + 2] * lanes + robot] if len(rows) > wheel + 2 else 0.0
-    return wheel_speed(brains.wheels, activity.flat[rows[wheel] * lanes + robot], opposing)
+    output = convert(read(activity, rows[wheel]), np.float64)
+    opposing = convert(read(activity, rows[wheel + 2]), np.float64) if len(rows) > wheel + 2 else 0
+    return wheel_speed(brains.wheels, output, full_like(output, opposing))

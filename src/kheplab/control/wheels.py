@@ -8,7 +8,7 @@ import numpy as np
 from kheplab.checks import number, whole_number
 from kheplab.jit import helper
 from kheplab.robot.body import TOP_SPEED
-from kheplab.robot.motion import whole_speed
+from kheplab.simd import Vector
 
 PROPORTIONAL, TWO_LEVEL, OPPOSED = range(3)
 NOTCHES = 10  # in an opposed output's range of 0 to 1
@@ -69,12 +69,11 @@ OUTPUTS_ARE_SPEEDS = Proportional(gain=1, centre=0)
 
 
 @helper
-def wheel_speed(rule: WheelRule, output: float, opposing: float) -> float:
+def wheel_speed(rule: WheelRule, output: Vector, opposing: Vector) -> Vector:
+    """Still to be rounded and clipped."""
     if rule.kind == OPPOSED:
-        return whole_speed(
-            np.floor(rule.gain * output + HALF) - np.floor(rule.gain * opposing + HALF)
-        )
+        return np.floor(rule.gain * output + HALF) - np.floor(rule.gain * opposing + HALF)
     drive = output - rule.centre
     if rule.kind == TWO_LEVEL:
-        drive = 1.0 if drive > 0 else -1.0
-    return whole_speed(rule.gain * drive)
+        drive = np.where(drive > 0, 1.0, -1.0)
+    return rule.gain * drive

@@ -3,12 +3,17 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
+from kheplab.jit import helper
 from kheplab.robot.world import Grid, World
 
 MARGIN = 64  # occupied cells added on every side, so that no look-up needs a bounds check
 ROOMY = 255  # the clearance map's ceiling: nothing within 16 cells
+STRIP_STEP, STRIP_WIDTH = 4, 32  # columns
+# All that a sensor samples is in a square of 29 cells, and this near to the square's middle.
+WINDOW_MIDDLE, WINDOW_REACH = 14, 205  # cells; squared cells
 LAMP_RANGE = 250  # mm
 SIGHT_SIDE = 2 * LAMP_RANGE + 1
 MOST_SIGHTS = 256
@@ -16,9 +21,12 @@ UNKNOWN, IN_SIGHT, HIDDEN = range(3)
 
 
 class Arena(NamedTuple):
-    """The two maps have one shape, and the world's cell (0, 0) at [MARGIN, MARGIN]."""
+    """On every map, the world's cell (0, 0) is at row MARGIN and column MARGIN."""
 
-    occupied: NDArray[np.uint8]  # 0 or 1
+    # [strip, row]: a bit for each of 32 cells, set if it is occupied. A strip starts at every
+    # fourth column, so all that a sensor can see is in one, and in 32 neighbouring numbers.
+    strips: NDArray[np.uint32]
+    is_near: NDArray[np.uint8]  # [strip, row]: whether a sensor that looks there may see anything
     clearance: NDArray[np.uint8]  # squared cells from a cell's top left corner to an obstacle
     lamps: NDArray[np.float64]  # x, y of each lit lamp
     shadows: bool
@@ -33,8 +41,37 @@ def build_arena(world: World) -> Arena:
     sight = np.zeros(
         (min(len(lamps), MOST_SIGHTS) * world.shadows, SIGHT_SIDE, SIGHT_SIDE), np.uint8
     )
-    maps = occupied.view(np.uint8), _clearance(occupied)
-    return Arena(*maps, lamps.reshape(-1, 2), world.shadows, sight)
+    strips, clearance = _strips(occupied), _clearance(occupied)
+    is_near = _near(clearance, len(strips))
+    return Arena(strips, is_near, clearance, lamps.reshape(-1, 2), world.shadows, sight)
+
+
+@helper
+def is_occupied(arena: Arena, row: int, column: int) -> bool:
+    """Of a cell of the world, or beyond it."""
+    row, column = row + MARGIN, column + MARGIN
+    if not (0 <= row < arena.clearance.shape[0] and 0 <= column < arena.clearance.shape[1]):
+        return True
+    return bool(arena.strips[column // STRIP_STEP, row] >> column % STRIP_STEP & 1)
+
+
+def _strips(occupied: Grid) -> NDArray[np.uint32]:
+    rows, columns = occupied.shape
+    pairs = -(-columns // (2 * STRIP_STEP))  # of strips: one starts at a byte, and one within it
+    wider = np.pad(occupied, ((0, 0), (0, 2 * STRIP_WIDTH)), constant_values=True)
+    strips = np.empty((2 * pairs, rows), np.uint32)
+    for odd in 0, 1:
+        packed = np.packbits(wider[:, odd * STRIP_STEP :], axis=1, bitorder="little")
+        strips[odd::2] = sliding_window_view(packed, 4, axis=1).view("<u4")[:, :pairs, 0].T
+    return strips
+
+
+def _near(clearance: NDArray[np.uint8], strips: int) -> NDArray[np.uint8]:
+    is_near = np.zeros((strips, len(clearance)), np.uint8)
+    for column in range(WINDOW_MIDDLE, WINDOW_MIDDLE + STRIP_STEP):
+        middles = clearance[WINDOW_MIDDLE:, column::STRIP_STEP].T
+        is_near[: len(middles), :-WINDOW_MIDDLE] |= middles <= WINDOW_REACH
+    return is_near
 
 
 def _clearance(occupied: Grid) -> NDArray[np.uint8]:

@@ -47,6 +47,7 @@ def new_state(
     robots = aligned_zeros((len(mounts),), ROBOTS)
     tables = np.array([STANDARD_MOUNTS if one is MOUNTS else mount_table(one) for one in mounts])
     robots["mount_forward"], robots["mount_left"], robots["mount_angle"] = tables.transpose(2, 0, 1)
+    robots["mount_cos"], robots["mount_sin"] = np.cos(tables[..., 2]), np.sin(tables[..., 2])
     robots["noisy"] = bool(noise)
     robots["contact_mode"] = CONTACT_MODES.index(contact)
     return robots

@@ -16,7 +16,7 @@ from kheplab.jit import bind, helper, kernel
 from kheplab.robot.arena import Arena
 from kheplab.robot.batch import Batch, Trial, luck_of_runs, new_logbook, new_state
 from kheplab.robot.body import MOUNTS, RADIUS, Readings
-from kheplab.robot.motion import Logbook, move, whole_speed
+from kheplab.robot.motion import Logbook, move
 from kheplab.robot.neighbours import (
     LONGEST_STEP,
     NOBODY,
@@ -215,9 +215,6 @@ def move_all(scene: Scene) -> int:
     states, arena, logbook, neighbours = scene
     running = 0
     for robots in states:
-        for lane in range(robots.count):
-            robots.left[lane] = whole_speed(robots.left[lane])
-            robots.right[lane] = whole_speed(robots.right[lane])
         own = Logbook(logbook.visited[robots.first :], logbook.trace[robots.first :])
         running += move(robots, arena, own, neighbours)
     find_neighbours(neighbours)

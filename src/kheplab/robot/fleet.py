@@ -11,7 +11,7 @@ from kheplab.robot.arena import Arena
 from kheplab.robot.batch import DRAWS_PER_RUN, Trial, new_logbook, new_state
 from kheplab.robot.body import DARKEST, MOUNTS, SENSORS, TOP_SPEED, TOUCHING
 from kheplab.robot.merit import AIMS, GOAL
-from kheplab.robot.motion import SQUARE, Logbook, move, whole_speed
+from kheplab.robot.motion import SQUARE, Logbook, move
 from kheplab.robot.noise import STREAMS
 from kheplab.robot.sensing import read_sensors
 from kheplab.robot.state import BATCH, State
@@ -118,8 +118,8 @@ def _step(course: _Course, actions: NDArray[np.float32], step: Step) -> None:
     for robots in states:
         first, own = robots.first, Logbook(logbook.visited[robots.first :], logbook.trace)
         for lane in range(robots.count):
-            robots.left[lane] = whole_speed(TOP_SPEED * actions[first + lane, 0])
-            robots.right[lane] = whole_speed(TOP_SPEED * actions[first + lane, 1])
+            robots.left[lane] = TOP_SPEED * actions[first + lane, 0]
+            robots.right[lane] = TOP_SPEED * actions[first + lane, 1]
             robots.stopped[lane] |= is_due[first + lane]
             step.rewards[first + lane] = robots.merit[lane]
         move(robots, arena, own, None)

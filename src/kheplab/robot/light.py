@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from kheplab.jit import Record, helper
-from kheplab.robot.arena import HIDDEN, IN_SIGHT, LAMP_RANGE, MARGIN, UNKNOWN, Arena
+from kheplab.robot.arena import HIDDEN, IN_SIGHT, LAMP_RANGE, UNKNOWN, Arena, is_occupied
 from kheplab.robot.body import SENSORS
 from kheplab.robot.noise import LIGHT_STREAM, SENSOR_NUMBERS, draw_for_sensors
 from kheplab.robot.objects import CELL
@@ -70,7 +70,6 @@ def hidden(arena: Arena, x: float, y: float, dx: float, dy: float) -> bool:
     column, row = math.floor(x / CELL), math.floor(y / CELL)
     columns_left = abs(math.floor((x + dx) / CELL) - column)
     rows_left = abs(math.floor((y + dy) / CELL) - row)
-    rows, columns = arena.occupied.shape
     # The distances in mm to the next border between columns, and between rows.
     gap_x, gap_y = abs((column + (dx > 0)) * CELL - x), abs((row + (dy > 0)) * CELL - y)
     while columns_left + rows_left > 1:
@@ -80,7 +79,6 @@ def hidden(arena: Arena, x: float, y: float, dx: float, dy: float) -> bool:
         else:
             row, rows_left = row + (1 if dy > 0 else -1), rows_left - 1
             gap_y += CELL
-        on_map = 0 <= row + MARGIN < rows and 0 <= column + MARGIN < columns
-        if not on_map or arena.occupied[row + MARGIN, column + MARGIN]:
+        if is_occupied(arena, row, column):
             return True
     return False

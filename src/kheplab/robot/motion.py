@@ -1,6 +1,5 @@
 """One step of a batch of robots: what the wheels want, what the walls allow, and the tally."""
 
-import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,16 +7,18 @@ from numpy.typing import NDArray
 
 from kheplab.jit import Record, helper
 from kheplab.robot.angles import cos_sin, wrap
-from kheplab.robot.arena import Arena
+from kheplab.robot.arena import MARGIN, Arena
 from kheplab.robot.body import SENSORS, SPEED_UNIT, TOP_SPEED, WHEEL_BASE
-from kheplab.robot.contact import SLIDE, STOP, fits, slide
+from kheplab.robot.contact import PLENTY, SLIDE, STOP, fits, slide
 from kheplab.robot.merit import NO_AIM, reward
 from kheplab.robot.neighbours import Neighbours, make_way
 from kheplab.robot.noise import MOTION_STREAM, draw, skip
 from kheplab.robot.state import BATCH, GROUP
-from kheplab.simd import load, store
+from kheplab.robot.objects import CELL
+from kheplab.simd import Vector, convert, load, store
 
 SQUARE = 50  # mm; coverage is counted in these
+ROBOT_NUMBERS = np.arange(BATCH, dtype=np.float64)
 
 
 class Logbook(NamedTuple):
@@ -26,38 +27,40 @@ class Logbook(NamedTuple):
 
 
 @helper
-def whole_speed(speed: float) -> float:
+def whole_speed(speed: Vector) -> Vector:
     """The nearest speed that a wheel can have. Halves round up, and NaN stops the wheel."""
-    speed = np.floor(speed + 0.5) if speed == speed else 0.0
-    return min(max(speed, -TOP_SPEED), TOP_SPEED)
+    speed = np.where(speed == speed, np.floor(speed + 0.5), 0)
+    return np.minimum(np.maximum(speed, -TOP_SPEED), TOP_SPEED)
 
 
 @helper
 def move(robots: Record, arena: Arena, logbook: Logbook, crowd: Neighbours | None) -> int:
     """Move each robot at its wheel speeds, and return how many runs go on."""
-    _roll(robots)
-    running = 0
+    _roll(robots, arena)
     for robot in range(robots.count):
-        if robots.stopped[robot]:
-            continue
-        recording, step = logbook.trace.shape[1] > 0, 0
-        if recording:
-            step = robots.steps[robot] % logbook.trace.shape[1]  # the newest replace the oldest
-            _record(robots, robot, logbook.trace[robot, step])
-        _settle(robots, robot, arena, crowd)
-        if recording:
-            logbook.trace[robot, step].bumped = robots.bumped[robot]
-        row, column = np.uint32(robots.y[robot]), np.uint32(robots.x[robot])
-        square = robot, row // np.uint32(SQUARE), column // np.uint32(SQUARE)
-        if robots.aim != NO_AIM:
-            robots.merit[robot] += reward(robots, robot, arena, not logbook.visited[square])
-        logbook.visited[square] = True
+        may_touch = arena.clearance.flat[robots.wanted_cell[robot]] < PLENTY
+        if (may_touch or crowd is not None) and not robots.stopped[robot]:
+            _give_way(robots, robot, arena, crowd)
+    kept = logbook.trace.shape[1]  # steps; the newest replace the oldest
+    for robot in range(robots.count if kept else 0):
+        if not robots.stopped[robot]:
+            _record(robots, robot, logbook.trace[robot, robots.steps[robot] % kept])
+    _arrive(robots, logbook)
+    for robot in range(robots.count if robots.aim != NO_AIM else 0):
+        if not robots.stopped[robot]:
+            is_new = not logbook.visited.flat[robots.square[robot]]
+            robots.merit[robot] += reward(robots, robot, arena, is_new)
+    running, stops = 0, robots.contact_mode == STOP
+    for robot in range(robots.count):
+        logbook.visited.flat[robots.square[robot]] = True
+    for robot in range(robots.count):
+        robots.stopped[robot] |= robots.bumped[robot] & stops
         running += not robots.stopped[robot]
     return running
 
 
 @helper
-def _roll(robots: Record) -> None:
+def _roll(robots: Record, arena: Arena) -> None:
     """Half the turn, the advance, then the other half. Noise: 5% on turns, 10% on each axis."""
     for first in range(0, robots.count, GROUP):
         luck = load(robots.streams, MOTION_STREAM * BATCH + first, GROUP)
@@ -66,19 +69,29 @@ def _roll(robots: Record) -> None:
         noise_y = 0.9 + draw(skip(luck, np.uint64(1)), 200, robots.noisy) / 1000
         noise_turn = 0.95 + draw(skip(luck, np.uint64(2)), 100, robots.noisy) / 1000
 
-        left, right = load(robots.left, first, GROUP), load(robots.right, first, GROUP)
+        left = whole_speed(load(robots.left, first, GROUP))
+        right = whole_speed(load(robots.right, first, GROUP))
+        store(robots.left, first, left)
+        store(robots.right, first, right)
         half_turn = (right - left) / (2 * WHEEL_BASE / SPEED_UNIT) * noise_turn
         advance = (right + left) * (SPEED_UNIT / 2)
         heading = wrap(load(robots.heading, first, GROUP) + half_turn)
         cos, sin = cos_sin(heading)
-        store(robots.wanted_x, first, load(robots.x, first, GROUP) + advance * noise_x * cos)
-        store(robots.wanted_y, first, load(robots.y, first, GROUP) - advance * noise_y * sin)
+        x = load(robots.x, first, GROUP) + advance * noise_x * cos
+        y = load(robots.y, first, GROUP) - advance * noise_y * sin
+        store(robots.wanted_x, first, x)
+        store(robots.wanted_y, first, y)
         store(robots.wanted_heading, first, wrap(heading + half_turn))
+        row, column = np.trunc(y / CELL) + MARGIN, np.trunc(x / CELL) + MARGIN
+        cell = row * arena.clearance.shape[1] + column
+        store(robots.wanted_cell, first, convert(cell, np.uint32))
+        bumped = load(robots.bumped, first, GROUP)
+        store(robots.bumped, first, bumped & load(robots.stopped, first, GROUP))
 
 
 @helper
-def _settle(robots: Record, robot: int, arena: Arena, crowd: Neighbours | None) -> None:
-    """Take as much of the wanted step as walls and other robots allow. A disc can always turn."""
+def _give_way(robots: Record, robot: int, arena: Arena, crowd: Neighbours | None) -> None:
+    """Keep as much of the wanted step as walls and other robots allow. A disc can always turn."""
     from_x, from_y = robots.x[robot], robots.y[robot]
     x, y = robots.wanted_x[robot], robots.wanted_y[robot]
     slides, bumped = robots.contact_mode == SLIDE, not fits(arena, x, y)
@@ -88,18 +101,35 @@ def _settle(robots: Record, robot: int, arena: Arena, crowd: Neighbours | None) 
         x, y, jostled = make_way(arena, crowd, robots.first + robot, x, y, slides)
         bumped |= jostled
     if bumped:
-        robots.stopped[robot] = robots.contact_mode == STOP
+        robots.wanted_x[robot], robots.wanted_y[robot], robots.bumped[robot] = x, y, True
         robots.contacts[robot] += 1
-    robots.x[robot], robots.y[robot], robots.heading[robot] = x, y, robots.wanted_heading[robot]
-    robots.bumped[robot] = bumped
-    robots.path[robot] += math.sqrt((x - from_x) ** 2 + (y - from_y) ** 2)
-    robots.steps[robot] += 1
+
+
+@helper
+def _arrive(robots: Record, logbook: Logbook) -> None:
+    _robots, rows, columns = logbook.visited.shape
+    for first in range(0, robots.count, GROUP):
+        goes = load(robots.stopped, first, GROUP) == 0
+        from_x, from_y = load(robots.x, first, GROUP), load(robots.y, first, GROUP)
+        x = np.where(goes, load(robots.wanted_x, first, GROUP), from_x)
+        y = np.where(goes, load(robots.wanted_y, first, GROUP), from_y)
+        heading = load(robots.wanted_heading, first, GROUP)
+        store(robots.x, first, x)
+        store(robots.y, first, y)
+        store(robots.heading, first, np.where(goes, heading, load(robots.heading, first, GROUP)))
+        length = np.sqrt((x - from_x) * (x - from_x) + (y - from_y) * (y - from_y))
+        store(robots.path, first, load(robots.path, first, GROUP) + length)
+        steps = load(robots.steps, first, GROUP)
+        store(robots.steps, first, np.where(goes, steps + 1, steps))
+        row = load(ROBOT_NUMBERS, first, GROUP) * rows + np.trunc(y / SQUARE)
+        store(robots.square, first, convert(row * columns + np.trunc(x / SQUARE), np.uint32))
 
 
 @helper
 def _record(robots: Record, robot: int, entry: Record) -> None:
     entry.x, entry.y, entry.heading = robots.x[robot], robots.y[robot], robots.heading[robot]
     entry.left, entry.right = robots.left[robot], robots.right[robot]
+    entry.bumped = robots.bumped[robot]
     for sensor in range(SENSORS):
         entry.proximity[sensor] = robots.proximity[robot, sensor]
         entry.light[sensor] = robots.light[robot, sensor]

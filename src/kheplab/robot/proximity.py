@@ -2,18 +2,17 @@
 
 A sensor samples the grid along three rays of five points. Each ray gives the value of its nearest
 occupied point, and the reading is their sum, with noise. Many sensors have nothing in reach, which
-one look at the clearance map shows; only the others are sampled.
+one look at a map shows; only the others are sampled.
 """
 
 import numpy as np
 
 from kheplab.jit import Record, helper
-from kheplab.robot.arena import MARGIN, ROOMY, Arena
+from kheplab.robot.arena import MARGIN, STRIP_STEP, Arena
 from kheplab.robot.body import SENSORS, TOUCHING
 from kheplab.robot.noise import PROXIMITY_STREAM, draw_for_sensors
 from kheplab.robot.objects import CELL
-from kheplab.robot.state import POINTS
-from kheplab.simd import Vector, convert, full_like, load, store
+from kheplab.simd import Vector, bits, convert, full_like, load, store
 
 # (cells ahead, cells to the right, value), nearest first
 RAYS = np.array(
@@ -24,41 +23,45 @@ RAYS = np.array(
     ],
     np.float64,
 )
-RAY_POINTS = RAYS.shape[1]
+RAY_POINTS, POINTS = RAYS.shape[1], 16  # fifteen, and one to fill the vector
 AHEAD, RIGHT = np.resize(RAYS[:, :, 0], POINTS), np.resize(RAYS[:, :, 1], POINTS)
-# A ray's value for each set of occupied points; the highest of five bits is the nearest.
+# A ray's value for each set of occupied points; the lowest of five bits is the nearest.
 RAY_VALUES = np.array(
     [
-        [next((value for k, value in enumerate(ray) if hits & 16 >> k), 0) for hits in range(32)]
+        [next((value for k, value in enumerate(ray) if hits >> k & 1), 0) for hits in range(32)]
         for ray in RAYS[:, :, 2]
     ]
 )
-# Every point is within 13.6 cells of the spot this far ahead. With all rounding that is under 16,
-# so a ROOMY clearance there means that the sensor sees nothing.
-FAN_MIDDLE = 15.4  # cells
+# A sensor's window is the square of 29 cells that holds all its points, whichever way it looks.
+WINDOW_AHEAD, WINDOW_CORNER = 15, 13.3  # cells: to its middle, and from there up and left
 FARTHEST_OUTSIDE = 31  # cells; beyond the edge by this much, every point is outside too
+# For each byte, the places of the bits that are set, and how many they are.
+_BITS = np.unpackbits(np.arange(256, dtype=np.uint8)[:, np.newaxis], axis=1, bitorder="little")
+SET_BITS = np.argsort(1 - _BITS, kind="stable").astype(np.uint32)
+BIT_COUNTS = _BITS.sum(axis=1, dtype=np.uint8)
 
 
 @helper
 def read_proximity(robots: Record, arena: Arena) -> None:
-    _find_cells(robots, arena)
+    _find_windows(robots, arena)
     near = _list_near_sensors(robots, arena)
-    _locate_points(robots, near, arena)
     _sum_rays(robots, near, arena)
     _add_noise(robots)
 
 
 @helper
-def _find_cells(robots: Record, arena: Arena) -> None:
-    """Each sensor's cell, and the corner of a cell that is nearest to the middle of its fan."""
-    rows, columns = arena.occupied.shape
+def _find_windows(robots: Record, arena: Arena) -> None:
+    """Where in the strips each sensor's window starts, and the sensor's own cell from there."""
+    rows, columns = arena.clearance.shape
     for first in range(0, robots.count * SENSORS, SENSORS):
         row = _on_map(load(robots.sensor_y, first, SENSORS), rows)
         column = _on_map(load(robots.sensor_x, first, SENSORS), columns)
-        store(robots.sensor_cell, first, convert(row * columns + column, np.uint32))
-        row = np.floor(row + 1 - FAN_MIDDLE * load(robots.sensor_sin, first, SENSORS))
-        column = np.floor(column + 1 + FAN_MIDDLE * load(robots.sensor_cos, first, SENSORS))
-        store(robots.fan_middle, first, convert(row * columns + column, np.uint32))
+        cos, sin = load(robots.sensor_cos, first, SENSORS), load(robots.sensor_sin, first, SENSORS)
+        top = np.floor(row - (WINDOW_AHEAD * sin + WINDOW_CORNER))
+        strip = np.floor((column + (WINDOW_AHEAD * cos - WINDOW_CORNER)) / STRIP_STEP)
+        store(robots.window, first, convert(strip * rows + top, np.uint32))
+        store(robots.sensor_row, first, convert(row - top, np.int32))
+        store(robots.sensor_column, first, convert(column - strip * STRIP_STEP, np.int32))
         store(robots.ray_sum, first, full_like(row, 0))
 
 
@@ -71,37 +74,31 @@ def _on_map(position: Vector, map_cells: int) -> Vector:
 
 @helper
 def _list_near_sensors(robots: Record, arena: Arena) -> int:
-    near = np.uint64(0)
-    for sensor in range(robots.count * SENSORS):
-        # Always written and sometimes kept: an `if` here would often be mispredicted.
-        robots.near_sensors[near] = sensor
-        near += np.uint64(arena.clearance.flat[robots.fan_middle[sensor]] < ROOMY)
-    return int(np.int64(near))
-
-
-@helper
-def _locate_points(robots: Record, near: int, arena: Arena) -> None:
-    ahead, right = load(AHEAD, 0, POINTS), load(RIGHT, 0, POINTS)
-    for item in range(near):
-        sensor = robots.near_sensors[item]
-        cos, sin = robots.sensor_cos[sensor], robots.sensor_sin[sensor]
-        column = convert(ahead * cos + right * sin, np.uint32)
-        row = convert(right * cos - ahead * sin, np.uint32)
-        cells = robots.sensor_cell[sensor] + row * arena.occupied.shape[1] + column
-        store(robots.near_points, item * POINTS, cells)
+    """With no `if`, which would often be mispredicted."""
+    near = 0
+    for first in range(0, robots.count * SENSORS, SENSORS):
+        byte = np.uint64(0)
+        for sensor in range(SENSORS):
+            byte |= arena.is_near.flat[robots.window[np.uint64(first + sensor)]] << np.uint8(sensor)
+        store(robots.near_sensors, near, first + load(SET_BITS, byte * np.uint8(SENSORS), SENSORS))
+        near += BIT_COUNTS[byte]
+    return near
 
 
 @helper
 def _sum_rays(robots: Record, near: int, arena: Arena) -> None:
+    ahead, right = load(AHEAD, 0, POINTS), load(RIGHT, 0, POINTS)
     for item in range(near):
-        total = 0.0
+        sensor = robots.near_sensors[item]
+        cos, sin = robots.sensor_cos[sensor], robots.sensor_sin[sensor]
+        column = robots.sensor_column[sensor] + convert(ahead * cos + right * sin, np.uint32)
+        row = robots.sensor_row[sensor] + convert(right * cos - ahead * sin, np.uint32)
+        upper = load(arena.strips, robots.window[sensor], POINTS)[row & 15]
+        lower = load(arena.strips, robots.window[sensor] + POINTS, POINTS)[row & 15]
+        hits, total = bits((np.where(row < POINTS, upper, lower) >> column) & 1 == 1), 0.0
         for ray in range(len(RAYS)):
-            hits = np.uint64(0)
-            for point in range(RAY_POINTS):
-                cell = robots.near_points[item, ray * RAY_POINTS + point]
-                hits = hits + hits + arena.occupied.flat[cell]
-            total += RAY_VALUES[ray, hits]
-        robots.ray_sum[robots.near_sensors[item]] = total
+            total += RAY_VALUES[ray, hits >> ray * RAY_POINTS & 31]
+        robots.ray_sum[sensor] = total
 
 
 @helper

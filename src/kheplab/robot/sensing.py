@@ -4,6 +4,8 @@ The work is done in stages, each a short loop over the whole batch, because a pr
 the turns of a short loop but stalls in a long one.
 """
 
+from math import pi
+
 import numpy as np
 
 from kheplab.jit import Record, helper
@@ -13,7 +15,7 @@ from kheplab.robot.body import SENSORS
 from kheplab.robot.light import read_light
 from kheplab.robot.proximity import read_proximity
 from kheplab.robot.state import GROUP
-from kheplab.simd import load, store
+from kheplab.simd import bits, load, store
 
 
 @helper
@@ -31,8 +33,14 @@ def _place_sensors(robots: Record) -> None:
         cos, sin = cos_sin(load(robots.heading, first, GROUP))
         store(robots.cos, first, cos)
         store(robots.sin, first, sin)
+    mount_cos, mount_sin = load(robots.mount_cos, 0, SENSORS), load(robots.mount_sin, 0, SENSORS)
     for robot in range(robots.count):
-        cos, sin = cos_sin(wrap(robots.heading[robot] + load(robots.mount_angle, 0, SENSORS)))
+        cos = robots.cos[robot] * mount_cos - robots.sin[robot] * mount_sin
+        sin = robots.sin[robot] * mount_cos + robots.cos[robot] * mount_sin
+        angle = robots.heading[robot] + load(robots.mount_angle, 0, SENSORS)
+        # At a multiple of 30 degrees, points fall on the edges of cells, and the last bit counts.
+        if bits(np.fabs(angle * (6 / pi) - np.rint(angle * (6 / pi))) < 1e-9):
+            cos, sin = cos_sin(wrap(angle))
         store(robots.sensor_cos, robot * SENSORS, cos)
         store(robots.sensor_sin, robot * SENSORS, sin)
     forward, left = load(robots.mount_forward, 0, SENSORS), load(robots.mount_left, 0, SENSORS)

@@ -12,7 +12,7 @@ from kheplab.jit import bind, kernel
 from kheplab.robot.arena import Arena
 from kheplab.robot.batch import Batch, luck_of_runs, new_state, single_run
 from kheplab.robot.body import MOUNTS, SENSORS, Pose, Readings
-from kheplab.robot.motion import Logbook, move, whole_speed
+from kheplab.robot.motion import Logbook, move
 from kheplab.robot.noise import STREAMS
 from kheplab.robot.sensing import read_sensors
 from kheplab.robot.space import space_of, wrapped
@@ -153,7 +153,7 @@ def _sense(state: State, arena: Arena) -> None:
 @kernel
 def _step(state: State, arena: Arena, logbook: Logbook, left: float, right: float) -> int:
     robots = state[0]
-    robots.left[0], robots.right[0] = whole_speed(left), whole_speed(right)
+    robots.left[0], robots.right[0] = left, right
     return move(robots, arena, logbook, None)
 
 

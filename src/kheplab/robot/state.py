@@ -14,7 +14,6 @@ from kheplab.robot.noise import STREAMS
 BATCH = 32  # robots
 GROUP = 8  # robots in one vector
 ALL_SENSORS = BATCH * SENSORS
-POINTS = 16  # the fifteen that a proximity sensor samples, and one to fill the vector
 
 # An array of one ROBOTS record: that passes to a kernel twenty times faster than the record.
 State: TypeAlias = NDArray[Any]
@@ -24,7 +23,7 @@ ROBOTS = np.dtype(
         ("x", "f8", BATCH),
         ("y", "f8", BATCH),
         ("heading", "f8", BATCH),
-        ("left", "f8", BATCH),  # wheel speeds: whole numbers within the top speed
+        ("left", "f8", BATCH),  # wheel speeds; a step makes them whole numbers within the top
         ("right", "f8", BATCH),
         ("proximity", "i4", (BATCH, SENSORS)),
         ("light", "i4", (BATCH, SENSORS)),
@@ -44,18 +43,22 @@ ROBOTS = np.dtype(
         ("sensor_y", "f8", ALL_SENSORS),
         ("sensor_cos", "f8", ALL_SENSORS),  # of the direction in which it looks
         ("sensor_sin", "f8", ALL_SENSORS),
-        ("sensor_cell", "u4", ALL_SENSORS),  # cells are flat indices into the arena's maps
-        ("fan_middle", "u4", ALL_SENSORS),
+        ("window", "u4", ALL_SENSORS),  # a flat index into the arena's strips
+        ("sensor_row", "i4", ALL_SENSORS),  # from the start of its window
+        ("sensor_column", "i4", ALL_SENSORS),
         ("near_sensors", "u4", ALL_SENSORS),  # a list of those that may have something in reach
-        ("near_points", "u4", (ALL_SENSORS, POINTS)),  # the cells that each of those samples
         ("ray_sum", "f8", ALL_SENSORS),
         ("wanted_x", "f8", BATCH),  # where the wheels alone would take the robot
         ("wanted_y", "f8", BATCH),
         ("wanted_heading", "f8", BATCH),
+        ("wanted_cell", "u4", BATCH),  # a flat index into the clearance map
+        ("square", "u4", BATCH),  # and into the logbook's squares
         # The same for every robot.
         ("mount_forward", "f8", SENSORS),
         ("mount_left", "f8", SENSORS),
         ("mount_angle", "f8", SENSORS),
+        ("mount_cos", "f8", SENSORS),
+        ("mount_sin", "f8", SENSORS),
         ("count", "i8"),  # robots in use
         ("contact_mode", "i8"),
         ("aim", "i8"),
