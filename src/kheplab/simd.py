@@ -126,7 +126,9 @@ def _define_comparison(function: Any, symbol: str) -> None:
 def _define_extreme(function: Any, symbol: str) -> None:
     """Where either is NaN, the result is the second."""
     _define_binary(
-        function, lambda code, a, b: code.select(code.fcmp_ordered(symbol, a, b), a, b), None
+        function,
+        lambda code, a, b: code.select(code.fcmp_ordered(symbol, a, b), a, b),
+        lambda code, a, b: code.select(code.icmp_signed(symbol, a, b), a, b),
     )
 
 
@@ -250,6 +252,7 @@ for _function, _on_floats, _on_integers in (
     (operator.sub, _Code.fsub, _Code.sub),
     (operator.mul, _Code.fmul, _Code.mul),
     (operator.truediv, _Code.fdiv, None),
+    (operator.floordiv, None, _Code.udiv),
     (operator.and_, None, _Code.and_),
     (operator.xor, None, _Code.xor),
     (operator.rshift, None, _Code.lshr),
@@ -287,3 +290,9 @@ _define(
     lambda _, code, __, values: code.extract_element(*values),
 )
 lower_builtin(operator.getitem, VectorType, VectorType)(_pick)
+_define(
+    len,
+    (VectorType,),
+    lambda vector: _widest(vector) and types.literal(vector.width),
+    lambda _, __, signature, ___: cgutils.intp_t(signature.args[0].width),
+)

@@ -15,7 +15,7 @@ from kheplab.robot.body import SENSORS
 from kheplab.robot.crowd import Scene, move_all, sense_all
 from kheplab.robot.motion import Logbook, move, whole_speed
 from kheplab.robot.sensing import read_sensors
-from kheplab.robot.state import BATCH, State
+from kheplab.robot.state import BATCH, State, in_groups, singly
 from kheplab.simd import Vector, convert, full_like, load, load_every, store
 
 
@@ -34,13 +34,13 @@ class Brains(NamedTuple):
 @kernel
 def roll_out(state: State, arena: Arena, logbook: Logbook, brains: Brains, steps: int) -> int:
     """Run for `steps`, and return how many runs go on."""
-    robots = state[0]
+    robots, lanes = state[0], _lanes(brains.activity)
     needs_light = len(brains.gains) > SENSORS or logbook.trace.size > 0
     running: int = robots.count
     for _step in range(steps):
-        read_sensors(robots, arena, needs_light)
+        read_sensors(robots, arena, needs_light, lanes)
         think(robots, brains)
-        running = move(robots, arena, logbook, None)
+        running = move(robots, arena, logbook, None, lanes)
         if not running:
             break
     return running
@@ -95,6 +95,13 @@ def think(robots: Record, brains: Brains) -> None:
     store(robots.left, 0, full_like(everyone, _speed(brains, 0)))
     right = _speed(brains, 1) if len(plan.output_rows) > 1 else brains.right_speed
     store(robots.right, 0, full_like(everyone, right))
+
+
+@helper
+def _lanes(activity: Rows) -> Vector:
+    if activity.ndim == 1:
+        return singly()
+    return in_groups()
 
 
 @helper

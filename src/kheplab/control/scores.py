@@ -23,6 +23,7 @@ class Scores:
     steps: NDArray[np.int64]  # steps taken: fewer than asked if a contact ended the run
     final_pose: NDArray[np.float64]  # with one more axis: x, y, heading
     merit: NDArray[np.float64]  # earned towards a task's aim
+    near_misses: NDArray[np.int64]  # steps that came within about 3 mm of an obstacle, or met it
     trace: NDArray[Any] | None = None  # if asked for; with one more axis, the step
 
     @classmethod
@@ -37,6 +38,7 @@ class Scores:
             steps=tally["steps"].copy(),
             final_pose=tally["pose"].copy(),
             merit=tally["merit"].copy(),
+            near_misses=tally["near_misses"].copy(),
             trace=trace,
         )
 

@@ -26,6 +26,7 @@ TALLY = np.dtype(
     [
         ("steps", "i8"),
         ("contacts", "i8"),
+        ("near_misses", "i8"),
         ("path", "f8"),
         ("merit", "f8"),
         ("coverage", "f8"),
@@ -102,6 +103,17 @@ class Trial:
         else:
             self.starts = np.tile(self.space.checked_pose(pose), (len(luck), 1))
 
+    def new_state(self) -> State:
+        state = aligned_zeros((1,), ROBOTS)
+        state.view(np.uint8)[:] = self._blank_state.view(np.uint8)  # quicker than field by field
+        return state
+
+    @cached_property
+    def _blank_state(self) -> State:
+        state = new_state(self.noise, self.contact, [self.mounts])
+        state["aim"], (state["goal_x"], state["goal_y"]) = AIMS.index(self.aim), self.goal
+        return state
+
     @cached_property
     def regions(self) -> NDArray[np.int32]:
         return self.space.regions_at(self.starts)
@@ -133,21 +145,14 @@ class Batch:
     ) -> None:
         self._trial, self._runs = trial, runs
         self.space, self.count = trial.space, len(runs)
-        self.state, self.logbook = memory or (
-            new_state(trial.noise, trial.contact, [trial.mounts]),
-            new_logbook(trial.space, self.count, 0),
-        )
+        self.state, self.logbook = memory or (trial.new_state(), new_logbook(trial.space, self.count, 0))
         if traces is not None:
             self.logbook = self.logbook._replace(trace=traces)
         self.robots["count"] = self.count
         self.robots["streams"][:, : self.count] = trial.streams[runs].T
         self.place(trial.starts[runs])
         if trial.aim != "none":
-            self.robots["aim"], self.robots["worth"][: self.count] = (
-                AIMS.index(trial.aim),
-                trial.worths[runs],
-            )
-            self.robots["goal_x"], self.robots["goal_y"] = trial.goal
+            self.robots["worth"][: self.count] = trial.worths[runs]
 
     @property
     def robots(self) -> Record:
@@ -173,7 +178,7 @@ class Batch:
         robots, lanes = self.robots, lanes or slice(self.count)
         regions = self._trial.regions[self._runs[lanes]]
         tally = np.empty(len(regions), TALLY)
-        for field in "steps", "contacts", "path", "merit":
+        for field in "steps", "contacts", "near_misses", "path", "merit":
             tally[field] = robots[field][lanes]
         for axis, field in enumerate(Pose._fields):
             tally["pose"][:, axis] = robots[field][lanes]

@@ -27,7 +27,7 @@ from kheplab.robot.neighbours import (
     see_neighbours,
 )
 from kheplab.robot.sensing import read_sensors
-from kheplab.robot.state import BATCH, State
+from kheplab.robot.state import BATCH, State, in_groups
 from kheplab.robot.world import World
 
 MOST_ROBOTS = 10_000
@@ -205,7 +205,7 @@ def _move(scene: Scene) -> int:
 @helper
 def sense_all(scene: Scene) -> None:
     for robots in scene.states:
-        read_sensors(robots, scene.arena, robots.needs_light)
+        read_sensors(robots, scene.arena, robots.needs_light, in_groups())
         see_neighbours(robots, scene.arena, scene.neighbours)
 
 
@@ -216,6 +216,6 @@ def move_all(scene: Scene) -> int:
     running = 0
     for robots in states:
         own = Logbook(logbook.visited[robots.first :], logbook.trace[robots.first :])
-        running += move(robots, arena, own, neighbours)
+        running += move(robots, arena, own, neighbours, in_groups())
     find_neighbours(neighbours)
     return running

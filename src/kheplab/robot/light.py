@@ -18,7 +18,8 @@ DARK, BRIGHTEST = 500, 50
 def read_light(robots: Record, arena: Arena) -> None:
     for robot in range(robots.count):
         level = _light_level(robots, robot * SENSORS, arena)
-        noise = (level * (draw_for_sensors(robots, robot, LIGHT_STREAM, 200) - 100)) / 2000  # 5%
+        luck = draw_for_sensors(robots, robot, LIGHT_STREAM, full_like(level, 200))
+        noise = (level * convert(luck - 100, np.float64)) / 2000  # 5%
         store(robots.light, robot * SENSORS, convert(level - np.trunc(noise), np.int32))
 
 

@@ -13,12 +13,11 @@ from kheplab.robot.contact import PLENTY, SLIDE, STOP, fits, slide
 from kheplab.robot.merit import NO_AIM, reward
 from kheplab.robot.neighbours import Neighbours, make_way
 from kheplab.robot.noise import MOTION_STREAM, draw, skip
-from kheplab.robot.state import BATCH, GROUP
+from kheplab.robot.state import BATCH
 from kheplab.robot.objects import CELL
-from kheplab.simd import Vector, convert, load, store
+from kheplab.simd import Vector, convert, full_like, load, store
 
 SQUARE = 50  # mm; coverage is counted in these
-ROBOT_NUMBERS = np.arange(BATCH, dtype=np.float64)
 
 
 class Logbook(NamedTuple):
@@ -34,18 +33,19 @@ def whole_speed(speed: Vector) -> Vector:
 
 
 @helper
-def move(robots: Record, arena: Arena, logbook: Logbook, crowd: Neighbours | None) -> int:
+def move(robots: Record, arena: Arena, logbook: Logbook, crowd: Neighbours | None, lanes: Vector) -> int:
     """Move each robot at its wheel speeds, and return how many runs go on."""
-    _roll(robots, arena)
+    _roll(robots, arena, lanes)
     for robot in range(robots.count):
         may_touch = arena.clearance.flat[robots.wanted_cell[robot]] < PLENTY
         if (may_touch or crowd is not None) and not robots.stopped[robot]:
+            robots.near_misses[robot] += may_touch
             _give_way(robots, robot, arena, crowd)
     kept = logbook.trace.shape[1]  # steps; the newest replace the oldest
     for robot in range(robots.count if kept else 0):
         if not robots.stopped[robot]:
             _record(robots, robot, logbook.trace[robot, robots.steps[robot] % kept])
-    _arrive(robots, logbook)
+    _arrive(robots, logbook, lanes)
     for robot in range(robots.count if robots.aim != NO_AIM else 0):
         if not robots.stopped[robot]:
             is_new = not logbook.visited.flat[robots.square[robot]]
@@ -60,33 +60,39 @@ def move(robots: Record, arena: Arena, logbook: Logbook, crowd: Neighbours | Non
 
 
 @helper
-def _roll(robots: Record, arena: Arena) -> None:
+def _roll(robots: Record, arena: Arena, lanes: Vector) -> None:
     """Half the turn, the advance, then the other half. Noise: 5% on turns, 10% on each axis."""
-    for first in range(0, robots.count, GROUP):
-        luck = load(robots.streams, MOTION_STREAM * BATCH + first, GROUP)
+    group = len(lanes)
+    for first in range(0, robots.count, group):
+        luck = load(robots.streams, MOTION_STREAM * BATCH + first, group)
         store(robots.streams, MOTION_STREAM * BATCH + first, skip(luck, np.uint64(3)))
-        noise_x = 0.9 + draw(luck, 200, robots.noisy) / 1000
-        noise_y = 0.9 + draw(skip(luck, np.uint64(1)), 200, robots.noisy) / 1000
-        noise_turn = 0.95 + draw(skip(luck, np.uint64(2)), 100, robots.noisy) / 1000
+        noise_x = 0.9 + _thousandths(luck, 200, robots.noisy)
+        noise_y = 0.9 + _thousandths(skip(luck, np.uint64(1)), 200, robots.noisy)
+        noise_turn = 0.95 + _thousandths(skip(luck, np.uint64(2)), 100, robots.noisy)
 
-        left = whole_speed(load(robots.left, first, GROUP))
-        right = whole_speed(load(robots.right, first, GROUP))
+        left = whole_speed(load(robots.left, first, group))
+        right = whole_speed(load(robots.right, first, group))
         store(robots.left, first, left)
         store(robots.right, first, right)
         half_turn = (right - left) / (2 * WHEEL_BASE / SPEED_UNIT) * noise_turn
         advance = (right + left) * (SPEED_UNIT / 2)
-        heading = wrap(load(robots.heading, first, GROUP) + half_turn)
+        heading = wrap(load(robots.heading, first, group) + half_turn)
         cos, sin = cos_sin(heading)
-        x = load(robots.x, first, GROUP) + advance * noise_x * cos
-        y = load(robots.y, first, GROUP) - advance * noise_y * sin
+        x = load(robots.x, first, group) + advance * noise_x * cos
+        y = load(robots.y, first, group) - advance * noise_y * sin
         store(robots.wanted_x, first, x)
         store(robots.wanted_y, first, y)
         store(robots.wanted_heading, first, wrap(heading + half_turn))
         row, column = np.trunc(y / CELL) + MARGIN, np.trunc(x / CELL) + MARGIN
         cell = row * arena.clearance.shape[1] + column
         store(robots.wanted_cell, first, convert(cell, np.uint32))
-        bumped = load(robots.bumped, first, GROUP)
-        store(robots.bumped, first, bumped & load(robots.stopped, first, GROUP))
+        bumped = load(robots.bumped, first, group)
+        store(robots.bumped, first, bumped & load(robots.stopped, first, group))
+
+
+@helper
+def _thousandths(luck: Vector, below: int, noisy: bool) -> Vector:
+    return convert(draw(luck, full_like(luck, below), noisy), np.float64) / 1000
 
 
 @helper
@@ -106,22 +112,23 @@ def _give_way(robots: Record, robot: int, arena: Arena, crowd: Neighbours | None
 
 
 @helper
-def _arrive(robots: Record, logbook: Logbook) -> None:
+def _arrive(robots: Record, logbook: Logbook, lanes: Vector) -> None:
+    group = len(lanes)
     _robots, rows, columns = logbook.visited.shape
-    for first in range(0, robots.count, GROUP):
-        goes = load(robots.stopped, first, GROUP) == 0
-        from_x, from_y = load(robots.x, first, GROUP), load(robots.y, first, GROUP)
-        x = np.where(goes, load(robots.wanted_x, first, GROUP), from_x)
-        y = np.where(goes, load(robots.wanted_y, first, GROUP), from_y)
-        heading = load(robots.wanted_heading, first, GROUP)
+    for first in range(0, robots.count, group):
+        goes = load(robots.stopped, first, group) == 0
+        from_x, from_y = load(robots.x, first, group), load(robots.y, first, group)
+        x = np.where(goes, load(robots.wanted_x, first, group), from_x)
+        y = np.where(goes, load(robots.wanted_y, first, group), from_y)
+        heading = load(robots.wanted_heading, first, group)
         store(robots.x, first, x)
         store(robots.y, first, y)
-        store(robots.heading, first, np.where(goes, heading, load(robots.heading, first, GROUP)))
+        store(robots.heading, first, np.where(goes, heading, load(robots.heading, first, group)))
         length = np.sqrt((x - from_x) * (x - from_x) + (y - from_y) * (y - from_y))
-        store(robots.path, first, load(robots.path, first, GROUP) + length)
-        steps = load(robots.steps, first, GROUP)
+        store(robots.path, first, load(robots.path, first, group) + length)
+        steps = load(robots.steps, first, group)
         store(robots.steps, first, np.where(goes, steps + 1, steps))
-        row = load(ROBOT_NUMBERS, first, GROUP) * rows + np.trunc(y / SQUARE)
+        row = (first + lanes) * rows + np.trunc(y / SQUARE)
         store(robots.square, first, convert(row * columns + np.trunc(x / SQUARE), np.uint32))
 
 

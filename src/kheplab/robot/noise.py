@@ -27,8 +27,8 @@ def draw(streams: Vector, below: Vector, noisy: bool) -> Vector:
     """Each stream's next whole number in 0..below-1. Without noise, the middle one."""
     mixed = (streams ^ (streams >> 30)) * np.uint64(0xBF58476D1CE4E5B9)
     mixed = (mixed ^ (mixed >> 27)) * np.uint64(0x94D049BB133111EB)
-    fraction = convert(convert(mixed >> 33, np.int32), np.float64) * 2.0**-31
-    return np.floor((fraction if noisy else full_like(fraction, 0.5)) * below)
+    fraction = mixed >> 33 if noisy else full_like(mixed, 2**30)  # of 2**31
+    return convert(fraction * (convert(below, np.uint64) & 0xFFFFFFFF) >> 31, np.int32)
 
 
 @helper

@@ -30,7 +30,8 @@ RAY_VALUES = np.array(
     [
         [next((value for k, value in enumerate(ray) if hits >> k & 1), 0) for hits in range(32)]
         for ray in RAYS[:, :, 2]
-    ]
+    ],
+    np.int32,
 )
 # A sensor's window is the square of 29 cells that holds all its points, whichever way it looks.
 WINDOW_AHEAD, WINDOW_CORNER = 15, 13.3  # cells: to its middle, and from there up and left
@@ -56,20 +57,26 @@ def _find_windows(robots: Record, arena: Arena) -> None:
     for first in range(0, robots.count * SENSORS, SENSORS):
         row = _on_map(load(robots.sensor_y, first, SENSORS), rows)
         column = _on_map(load(robots.sensor_x, first, SENSORS), columns)
-        cos, sin = load(robots.sensor_cos, first, SENSORS), load(robots.sensor_sin, first, SENSORS)
-        top = np.floor(row - (WINDOW_AHEAD * sin + WINDOW_CORNER))
-        strip = np.floor((column + (WINDOW_AHEAD * cos - WINDOW_CORNER)) / STRIP_STEP)
+        top = _window_start(row, -WINDOW_AHEAD * load(robots.sensor_sin, first, SENSORS))
+        left = _window_start(column, WINDOW_AHEAD * load(robots.sensor_cos, first, SENSORS))
+        strip = left // STRIP_STEP
         store(robots.window, first, convert(strip * rows + top, np.uint32))
-        store(robots.sensor_row, first, convert(row - top, np.int32))
-        store(robots.sensor_column, first, convert(column - strip * STRIP_STEP, np.int32))
+        store(robots.sensor_row, first, row - top)
+        store(robots.sensor_column, first, column - strip * STRIP_STEP)
         store(robots.ray_sum, first, full_like(row, 0))
 
 
 @helper
 def _on_map(position: Vector, map_cells: int) -> Vector:
-    """The row or column of the maps for positions in mm, wherever they are."""
-    border = MARGIN - FARTHEST_OUTSIDE
-    return np.minimum(np.maximum(np.trunc(position / CELL) + MARGIN, border), map_cells - border)
+    """The row or column of the maps for positions in mm, in the world or out of it."""
+    border, cell = MARGIN - FARTHEST_OUTSIDE, convert(position / CELL, np.int32) + MARGIN
+    return np.minimum(np.maximum(cell, border), map_cells - border)
+
+
+@helper
+def _window_start(cell: Vector, to_middle: Vector) -> Vector:
+    # MARGIN makes the number positive, so that converting it rounds down.
+    return cell + convert(to_middle + (MARGIN - WINDOW_CORNER), np.int32) - MARGIN
 
 
 @helper
@@ -95,7 +102,7 @@ def _sum_rays(robots: Record, near: int, arena: Arena) -> None:
         row = robots.sensor_row[sensor] + convert(right * cos - ahead * sin, np.uint32)
         upper = load(arena.strips, robots.window[sensor], POINTS)[row & 15]
         lower = load(arena.strips, robots.window[sensor] + POINTS, POINTS)[row & 15]
-        hits, total = bits((np.where(row < POINTS, upper, lower) >> column) & 1 == 1), 0.0
+        hits, total = bits((np.where(row < POINTS, upper, lower) >> column) & 1 == 1), 0
         for ray in range(len(RAYS)):
             total += RAY_VALUES[ray, hits >> ray * RAY_POINTS & 31]
         robots.ray_sum[sensor] = total
@@ -106,7 +113,9 @@ def _add_noise(robots: Record) -> None:
     """An idle sensor reads 0 to 6. Others vary by 10%, unless they are saturated."""
     for robot in range(robots.count):
         total = load(robots.ray_sum, robot * SENSORS, SENSORS)
-        noise = draw_for_sensors(robots, robot, PROXIMITY_STREAM, np.where(total == 0, 7, 2000))
-        varied = np.where(total < TOUCHING, total * (0.9 + noise / 10000), TOUCHING)
-        readings = np.where(total == 0, noise, np.minimum(varied, TOUCHING))
-        store(robots.proximity, robot * SENSORS, convert(readings, np.int32))
+        choices = np.where(total == 0, 7, full_like(total, 2000))
+        noise = draw_for_sensors(robots, robot, PROXIMITY_STREAM, choices)
+        varied = convert(total, np.float64) * (0.9 + convert(noise, np.float64) / 10000)
+        varied_whole = np.minimum(convert(varied, np.int32), TOUCHING)
+        readings = np.where(total == 0, noise, np.where(total < TOUCHING, varied_whole, TOUCHING))
+        store(robots.proximity, robot * SENSORS, readings)

@@ -14,13 +14,16 @@ from kheplab.robot.arena import Arena
 from kheplab.robot.body import SENSORS
 from kheplab.robot.light import read_light
 from kheplab.robot.proximity import read_proximity
-from kheplab.robot.state import GROUP
-from kheplab.simd import bits, load, store
+from kheplab.simd import Vector, bits, load, store
 
 
 @helper
-def read_sensors(robots: Record, arena: Arena, with_light: bool) -> None:
+def read_sensors(robots: Record, arena: Arena, with_light: bool, lanes: Vector) -> None:
     """Fill `robots.proximity`, and `robots.light` if it is wanted."""
+    for first in range(0, robots.count, len(lanes)):
+        cos, sin = cos_sin(load(robots.heading, first, len(lanes)))
+        store(robots.cos, first, cos)
+        store(robots.sin, first, sin)
     _place_sensors(robots)
     read_proximity(robots, arena)
     if with_light:
@@ -29,10 +32,6 @@ def read_sensors(robots: Record, arena: Arena, with_light: bool) -> None:
 
 @helper
 def _place_sensors(robots: Record) -> None:
-    for first in range(0, robots.count, GROUP):
-        cos, sin = cos_sin(load(robots.heading, first, GROUP))
-        store(robots.cos, first, cos)
-        store(robots.sin, first, sin)
     mount_cos, mount_sin = load(robots.mount_cos, 0, SENSORS), load(robots.mount_sin, 0, SENSORS)
     for robot in range(robots.count):
         cos = robots.cos[robot] * mount_cos - robots.sin[robot] * mount_sin

@@ -16,10 +16,11 @@ from kheplab.robot.motion import Logbook, move
 from kheplab.robot.noise import STREAMS
 from kheplab.robot.sensing import read_sensors
 from kheplab.robot.space import space_of, wrapped
-from kheplab.robot.state import BATCH, State
+from kheplab.robot.state import BATCH, State, in_groups, singly
 from kheplab.robot.world import World
 
 POSES_AT_ONCE = 1000 * BATCH  # in one call of a kernel
+FAR_AWAY = 1e9  # mm from every world, and still within a 32-bit number
 
 
 class Simulation:
@@ -136,7 +137,7 @@ def sense(
     """The readings at each of `poses`, shape (n, 3), even where the robot would not fit."""
     arena, state = space_of(world).arena, new_state(noise, mounts=[mounts])
     places = finite_array("poses", poses, ("n", 3), np.float64)
-    places[:, 2] = wrapped(places[:, 2])
+    places[:, :2], places[:, 2] = places[:, :2].clip(-FAR_AWAY, FAR_AWAY), wrapped(places[:, 2])
     luck = luck_of_runs(seed, 0, len(places))
     proximity, light = np.empty((2, len(places), SENSORS), np.int32)
     for first in range(0, len(places), POSES_AT_ONCE):
@@ -147,14 +148,14 @@ def sense(
 
 @kernel
 def _sense(state: State, arena: Arena) -> None:
-    read_sensors(state[0], arena, True)
+    read_sensors(state[0], arena, True, singly())
 
 
 @kernel
 def _step(state: State, arena: Arena, logbook: Logbook, left: float, right: float) -> int:
     robots = state[0]
     robots.left[0], robots.right[0] = left, right
-    return move(robots, arena, logbook, None)
+    return move(robots, arena, logbook, None, singly())
 
 
 @kernel
@@ -173,7 +174,7 @@ def _sense_at(
             robots.heading[robot] = poses[first + robot, 2]
             for stream in range(STREAMS):
                 robots.streams[stream, robot] = luck[first + robot, stream]
-        _sense(state, arena)
+        read_sensors(robots, arena, True, in_groups())
         for robot in range(robots.count):
             for sensor in range(SENSORS):
                 readings.proximity[first + robot, sensor] = robots.proximity[robot, sensor]

@@ -8,12 +8,14 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from kheplab.jit import helper
 from kheplab.robot.body import SENSORS
 from kheplab.robot.noise import STREAMS
+from kheplab.simd import Vector, load
 
 BATCH = 32  # robots
-GROUP = 8  # robots in one vector
 ALL_SENSORS = BATCH * SENSORS
+ROBOT_NUMBERS = np.arange(BATCH, dtype=np.float64)
 
 # An array of one ROBOTS record: that passes to a kernel twenty times faster than the record.
 State: TypeAlias = NDArray[Any]
@@ -31,6 +33,7 @@ ROBOTS = np.dtype(
         # The run so far.
         ("steps", "i8", BATCH),
         ("contacts", "i8", BATCH),  # steps that were obstructed
+        ("near_misses", "i8", BATCH),
         ("path", "f8", BATCH),  # mm
         ("merit", "f8", BATCH),  # earned towards the aim
         ("worth", "f8", BATCH),  # of a unit of that
@@ -47,7 +50,7 @@ ROBOTS = np.dtype(
         ("sensor_row", "i4", ALL_SENSORS),  # from the start of its window
         ("sensor_column", "i4", ALL_SENSORS),
         ("near_sensors", "u4", ALL_SENSORS),  # a list of those that may have something in reach
-        ("ray_sum", "f8", ALL_SENSORS),
+        ("ray_sum", "i4", ALL_SENSORS),
         ("wanted_x", "f8", BATCH),  # where the wheels alone would take the robot
         ("wanted_y", "f8", BATCH),
         ("wanted_heading", "f8", BATCH),
@@ -85,3 +88,15 @@ TRACE = np.dtype(
     ],
     align=True,
 )
+
+
+@helper
+def in_groups() -> Vector:
+    """The `lanes` of a kernel that takes sixteen robots at a time: their numbers, from 0."""
+    return load(ROBOT_NUMBERS, 0, 16)
+
+
+@helper
+def singly() -> Vector:
+    """Quicker for a lone robot, with the same results."""
+    return load(ROBOT_NUMBERS, 0, 1)
