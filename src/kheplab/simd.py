@@ -44,6 +44,11 @@ def full_like(vector: Vector, value: float | np.float32) -> Vector:
     return np.full_like(vector, value)
 
 
+def multiply_add(first: Vector, second: Vector, third: Vector) -> Vector:
+    """Most processors round this once and some twice, so use it where the last bit is lost."""
+    return first * second + third
+
+
 def bits(flags: Vector) -> int:
     """The number whose bit k is `flags[k]`."""
     return sum(int(flag) << k for k, flag in enumerate(flags))
@@ -132,14 +137,14 @@ def _define_extreme(function: Any, symbol: str) -> None:
     )
 
 
-def _define_unary(function: Any, intrinsic: str) -> None:
+def _intrinsic(intrinsic: str) -> Callable[..., Any]:
     def emit(context: Any, code: Any, signature: Any, values: Any) -> Any:
         kind, vector = signature.args[0], values[0].type
         name = f"llvm.{intrinsic}.v{kind.width}f{kind.dtype.bitwidth}"
-        declared = ir.FunctionType(vector, [vector])
+        declared = ir.FunctionType(vector, [vector] * len(values))
         return code.call(cgutils.get_or_insert_function(code.module, declared, name), values)
 
-    _define(function, (VectorType,), lambda values: _widest(values), emit)
+    return emit
 
 
 def _address(context: Any, code: Any, kind: Any, array: Any, start: Any, width: int = 1) -> Any:
@@ -263,8 +268,14 @@ for _function, _name in (operator.lt, "<"), (operator.gt, ">"), (operator.eq, "=
 for _function, _name in (np.minimum, "<"), (np.maximum, ">"):
     _define_extreme(_function, _name)
 for _function in np.floor, np.rint, np.sqrt, np.trunc, np.fabs, np.log2:
-    _define_unary(_function, _function.__name__)
+    _define(_function, (VectorType,), lambda x: _widest(x), _intrinsic(_function.__name__))
 
+_define(
+    multiply_add,
+    (VectorType,) * 3,
+    lambda a, b, c: (vector := _widest(a, b, c))(vector, vector, vector),
+    _intrinsic("fmuladd"),
+)
 _define(load, (types.Array, types.Integer, types.Integer), _type_load, _load)
 _define(load_every, (types.Array, *[types.Integer] * 3), _type_load_every, _load_every)
 _define(store, (types.Array, types.Integer, VectorType), _type_store, _store)

@@ -12,7 +12,7 @@ from kheplab.robot.arena import MARGIN, STRIP_STEP, Arena
 from kheplab.robot.body import SENSORS, TOUCHING
 from kheplab.robot.noise import PROXIMITY_STREAM, draw_for_sensors
 from kheplab.robot.objects import CELL
-from kheplab.simd import Vector, bits, convert, full_like, load, store
+from kheplab.simd import Vector, bits, convert, full_like, load, multiply_add, store
 
 # (cells ahead, cells to the right, value), nearest first
 RAYS = np.array(
@@ -35,6 +35,7 @@ RAY_VALUES = np.array(
 )
 # A sensor's window is the square of 29 cells that holds all its points, whichever way it looks.
 WINDOW_AHEAD, WINDOW_CORNER = 15, 13.3  # cells: to its middle, and from there up and left
+TWO_ROBOTS = 2 * SENSORS  # fill a vector of 32-bit numbers
 FARTHEST_OUTSIDE = 31  # cells; beyond the edge by this much, every point is outside too
 # For each byte, the places of the bits that are set, and how many they are.
 _BITS = np.unpackbits(np.arange(256, dtype=np.uint8)[:, np.newaxis], axis=1, bitorder="little")
@@ -54,11 +55,11 @@ def read_proximity(robots: Record, arena: Arena) -> None:
 def _find_windows(robots: Record, arena: Arena) -> None:
     """Where in the strips each sensor's window starts, and the sensor's own cell from there."""
     rows, columns = arena.clearance.shape
-    for first in range(0, robots.count * SENSORS, SENSORS):
-        row = _on_map(load(robots.sensor_y, first, SENSORS), rows)
-        column = _on_map(load(robots.sensor_x, first, SENSORS), columns)
-        top = _window_start(row, -WINDOW_AHEAD * load(robots.sensor_sin, first, SENSORS))
-        left = _window_start(column, WINDOW_AHEAD * load(robots.sensor_cos, first, SENSORS))
+    for first in range(0, robots.count * SENSORS, TWO_ROBOTS):
+        row = _on_map(load(robots.sensor_y, first, TWO_ROBOTS), rows)
+        column = _on_map(load(robots.sensor_x, first, TWO_ROBOTS), columns)
+        top = _window_start(row, -WINDOW_AHEAD * load(robots.sensor_sin, first, TWO_ROBOTS))
+        left = _window_start(column, WINDOW_AHEAD * load(robots.sensor_cos, first, TWO_ROBOTS))
         strip = left // STRIP_STEP
         store(robots.window, first, convert(strip * rows + top, np.uint32))
         store(robots.sensor_row, first, row - top)
@@ -98,8 +99,8 @@ def _sum_rays(robots: Record, near: int, arena: Arena) -> None:
     for item in range(near):
         sensor = robots.near_sensors[item]
         cos, sin = robots.sensor_cos[sensor], robots.sensor_sin[sensor]
-        column = robots.sensor_column[sensor] + convert(ahead * cos + right * sin, np.uint32)
-        row = robots.sensor_row[sensor] + convert(right * cos - ahead * sin, np.uint32)
+        column = robots.sensor_column[sensor] + convert(multiply_add(ahead, cos, right * sin), np.uint32)
+        row = robots.sensor_row[sensor] + convert(multiply_add(0 - ahead, sin, right * cos), np.uint32)
         upper = load(arena.strips, robots.window[sensor], POINTS)[row & 15]
         lower = load(arena.strips, robots.window[sensor] + POINTS, POINTS)[row & 15]
         hits, total = bits((np.where(row < POINTS, upper, lower) >> column) & 1 == 1), 0
