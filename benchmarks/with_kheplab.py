@@ -70,8 +70,7 @@ def prepare(setting: Setting) -> dict[str, Workload]:
     def python_loop() -> int:
         simulation = kl.Simulation(arena, seed=next(seeds))
         for _ in range(STEPS):
-            left, right = 10 * control(simulation.sense().proximity / 1023)
-            simulation.step(left, right)
+            simulation.step(*(10 * control(simulation.sense().proximity / 1023)).tolist())
         return STEPS
 
     def train(networks: list[kl.Network], patterns: kl.Patterns, threads: int = 1) -> int:

@@ -49,6 +49,11 @@ def multiply_add(first: Vector, second: Vector, third: Vector) -> Vector:
     return first * second + third
 
 
+def transposed(matrix: Vector, columns: int) -> Vector:
+    """Of a matrix that is laid out row by row. `columns` is a constant power of two."""
+    return matrix.reshape(-1, columns).T.ravel()
+
+
 def bits(flags: Vector) -> int:
     """The number whose bit k is `flags[k]`."""
     return sum(int(flag) << k for k, flag in enumerate(flags))
@@ -223,6 +228,19 @@ def _convert(context: Any, code: Any, signature: Any, values: Any) -> Any:
     return instruction(values[0], context.get_value_type(signature.return_type))
 
 
+def _type_transposed(matrix: Any, columns: Any) -> Any:
+    return matrix(matrix, columns) if isinstance(columns, types.IntegerLiteral) else None
+
+
+def _transposed(context: Any, code: Any, signature: Any, values: Any) -> Any:
+    # Putting the even places before the odd ones moves one bit from the column to the row.
+    matrix, width = values[0], signature.return_type.width
+    order = ir.VectorType(ir.IntType(32), width)([*range(0, width, 2), *range(1, width, 2)])
+    for _bit in range(signature.args[1].literal_value.bit_length() - 1):
+        matrix = code.shuffle_vector(matrix, matrix, order)
+    return matrix
+
+
 def _bits(context: Any, code: Any, signature: Any, values: Any) -> Any:
     return code.zext(code.bitcast(values[0], ir.IntType(signature.args[0].width)), cgutils.intp_t)
 
@@ -291,6 +309,7 @@ _define(
     lambda vector, value: vector(vector, vector),
     lambda _, __, ___, values: values[1],
 )
+_define(transposed, (VectorType, types.IntegerLiteral), _type_transposed, _transposed)
 _define(bits, (VectorType,), lambda flags: types.intp, _bits)
 _define(power_of_two, (VectorType,), lambda exponents: exponents, _power_of_two)
 _define(np.where, (VectorType,) * 3, _type_where, lambda _, code, __, values: code.select(*values))

@@ -19,8 +19,8 @@ from kheplab.jit import Record, helper
 from kheplab.network.activation import BINARY, slope
 from kheplab.network.forward import target_or
 from kheplab.network.plan import NO_ERROR, Constraints, Plan
-from kheplab.network.rows import Rows, flushed, read, read_tile, tile_height, write
-from kheplab.simd import Vector, convert, full_like
+from kheplab.network.rows import BLOCK, TILE, Rows, flushed, read, read_tile, tile_height, write
+from kheplab.simd import Vector, convert, full_like, load, transposed
 
 
 class Nodes(NamedTuple):
@@ -39,6 +39,7 @@ class Links(NamedTuple):
     changes: Rows  # the last change of each weight
     pending: Rows  # rate * gradient, summed until the next update
     rates: Rows  # a tile for each span; 0 where a link is fixed or absent
+    outgoing: Rows  # working space for a BLOCK
     momentum: np.float32
     constraints: Constraints
 
@@ -65,21 +66,31 @@ def backward(plan: Plan, links: Links, nodes: Nodes, cross_entropy: bool, at_onc
         for index in range(tile.first_span, tile.end_span):
             span = plan.spans[index]
             if span.error_row != NO_ERROR:
-                pass_error_back(links.weights, nodes.deltas, tile, span)  # before they change
+                pass_error_back(links, nodes.deltas, tile, span)  # before they change
             if span.learns:
                 step = read_tile(links.rates, index * tile_height(links.rates)) * delta
                 push_weights(links, nodes.activity, span, step, at_once)
 
 
 @helper
-def pass_error_back(weights: Rows, deltas: Rows, tile: Record, span: Record) -> None:
+def pass_error_back(links: Links, deltas: Rows, tile: Record, span: Record) -> None:
+    """To a tile's worth of senders at once where it can, and then to the rest one by one."""
+    height, weights = tile_height(deltas), links.weights
+    in_tiles = span.senders // TILE * TILE if deltas.ndim == 1 else 0
+    for sender in range(0, in_tiles, TILE):
+        block = load(weights, span.weight_row + sender * TILE, BLOCK)
+        write(links.outgoing, 0, transposed(block, TILE))
+        error = read_tile(deltas, span.error_row + sender)
+        for node in range(tile.nodes - 1, -1, -1):
+            error += read_tile(links.outgoing, node * TILE) * read(deltas, tile.row + node)
+        write(deltas, span.error_row + sender, error)
     weight_row, error_row, first, nodes = span.weight_row, span.error_row, tile.row, tile.nodes
-    for sender in range(np.int64(span.senders)):
-        row = weight_row + sender * tile_height(weights)
-        error = read(deltas, error_row + sender)
+    for sender in range(in_tiles, np.int64(span.senders)):
+        row = weight_row + sender * height
+        one_error = read(deltas, error_row + sender)
         for node in range(nodes - 1, -1, -1):
-            error += read(weights, row + node) * read(deltas, first + node)
-        write(deltas, error_row + sender, error)
+            one_error += read(weights, row + node) * read(deltas, first + node)
+        write(deltas, error_row + sender, one_error)
 
 
 @helper

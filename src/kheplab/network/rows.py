@@ -16,6 +16,7 @@ from kheplab.jit import helper
 from kheplab.simd import Vector, full_like, load, store
 
 TILE = 16  # nodes of one network that are computed at once
+BLOCK = TILE * TILE  # the weights from one tile into another
 LANES = 32  # networks that are computed at once
 
 TINY = 2.0**-60

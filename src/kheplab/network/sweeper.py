@@ -12,7 +12,7 @@ from kheplab.network.backprop import Links, Nodes
 from kheplab.network.orders import Order
 from kheplab.network.patterns import Patterns
 from kheplab.network.plan import Layout, layout_of
-from kheplab.network.rows import by_lane
+from kheplab.network.rows import BLOCK, by_lane
 from kheplab.network.rtrl import Sensitivities
 from kheplab.network.settings import Settings
 from kheplab.network.sweeps import PLAIN, Exam, Lesson, Logbook, Steps, run_sweeps
@@ -160,4 +160,4 @@ def _links(layout: Layout, weights: NDArray[np.float32], settings: Settings) -> 
     packed = layout.pack(weights)
     changes, pending = layout.blocks(2, len(packed))
     rates, momentum = layout.learning_rates(settings.rate), np.float32(settings.momentum)
-    return Links(packed, changes, pending, rates, momentum, layout.constraints)
+    return Links(packed, changes, pending, rates, layout.zeros(BLOCK), momentum, layout.constraints)
