@@ -39,7 +39,7 @@ class Links(NamedTuple):
     changes: Rows  # the last change of each weight
     pending: Rows  # rate * gradient, summed until the next update
     rates: Rows  # a tile for each span; 0 where a link is fixed or absent
-    outgoing: Rows  # working space for a BLOCK
+    outgoing: Rows | None  # room for a BLOCK of weights, in a lone network with wide layers
     momentum: np.float32
     constraints: Constraints
 
@@ -74,23 +74,31 @@ def backward(plan: Plan, links: Links, nodes: Nodes, cross_entropy: bool, at_onc
 
 @helper
 def pass_error_back(links: Links, deltas: Rows, tile: Record, span: Record) -> None:
-    """To a tile's worth of senders at once where it can, and then to the rest one by one."""
-    height, weights = tile_height(deltas), links.weights
-    in_tiles = span.senders // TILE * TILE if deltas.ndim == 1 else 0
-    for sender in range(0, in_tiles, TILE):
-        block = load(weights, span.weight_row + sender * TILE, BLOCK)
-        write(links.outgoing, 0, transposed(block, TILE))
+    weight_row, error_row, first, nodes = span.weight_row, span.error_row, tile.row, tile.nodes
+    served = _pass_to_whole_tiles(links.weights, links.outgoing, deltas, tile, span)
+    for sender in range(served, np.int64(span.senders)):
+        row = weight_row + sender * tile_height(links.weights)
+        error = read(deltas, error_row + sender)
+        for node in range(nodes - 1, -1, -1):
+            error += read(links.weights, row + node) * read(deltas, first + node)
+        write(deltas, error_row + sender, error)
+
+
+@helper
+def _pass_to_whole_tiles(
+    weights: Rows, outgoing: Rows | None, deltas: Rows, tile: Record, span: Record
+) -> int:
+    """The same sums for sixteen senders at once. Returns how many senders that has served."""
+    if outgoing is None:
+        return 0
+    served = int(span.senders // TILE * TILE)
+    for sender in range(0, served, TILE):
+        write(outgoing, 0, transposed(load(weights, span.weight_row + sender * TILE, BLOCK), TILE))
         error = read_tile(deltas, span.error_row + sender)
         for node in range(tile.nodes - 1, -1, -1):
-            error += read_tile(links.outgoing, node * TILE) * read(deltas, tile.row + node)
+            error += read_tile(outgoing, node * TILE) * read(deltas, tile.row + node)
         write(deltas, span.error_row + sender, error)
-    weight_row, error_row, first, nodes = span.weight_row, span.error_row, tile.row, tile.nodes
-    for sender in range(in_tiles, np.int64(span.senders)):
-        row = weight_row + sender * height
-        one_error = read(deltas, error_row + sender)
-        for node in range(nodes - 1, -1, -1):
-            one_error += read(weights, row + node) * read(deltas, first + node)
-        write(deltas, error_row + sender, one_error)
+    return served
 
 
 @helper

@@ -99,6 +99,8 @@ class Layout:
             tiles, spans, synapses, output_rows, copy_rows - rows, copy_rows, net_limit
         )
         self.constraints = _constraints(topology, self.link_rows)
+        widest = spans["senders"][spans["error_row"] != NO_ERROR].max(initial=0)
+        self.passes_to_whole_tiles = not side_by_side and widest >= TILE
         self.cost = len(keys) + 10 * len(tiles) + topology.inputs  # of a step, in about ns
 
     def zeros(self, rows: int, dtype: type = np.float32) -> Rows:

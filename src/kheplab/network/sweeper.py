@@ -160,4 +160,5 @@ def _links(layout: Layout, weights: NDArray[np.float32], settings: Settings) -> 
     packed = layout.pack(weights)
     changes, pending = layout.blocks(2, len(packed))
     rates, momentum = layout.learning_rates(settings.rate), np.float32(settings.momentum)
-    return Links(packed, changes, pending, rates, layout.zeros(BLOCK), momentum, layout.constraints)
+    outgoing = layout.zeros(BLOCK) if layout.passes_to_whole_tiles else None
+    return Links(packed, changes, pending, rates, outgoing, momentum, layout.constraints)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -177,19 +177,23 @@ class Trainer:
         ends, lengths = _entries(start.sweeps, self._opened, sound.sweeps, self._log_every)
         errors = by_lane(self.sweeper.logbook.errors)[: len(ends), lane] / lengths
         errors[-1] = sound.last_errors[lane] / lengths[-1]
-        validated = np.full(len(ends), np.nan)
+        validated = np.broadcast_to(np.nan, len(ends))
         if self._validator:
-            validated = self._validation_errors[: len(ends), lane]
+            validated = self._validation_errors[: len(ends), lane].copy()
         return TrainingResult(
             network,
             sound.sweeps,
             settings=self._settings,
-            error_log=np.concatenate([start.error_log[:kept], errors]),
-            log_sweeps=np.concatenate([start.log_sweeps[:kept], ends]),
-            validation_log=np.concatenate([start.validation_log[:kept], validated]),
+            error_log=_joined(start.error_log[:kept], errors),
+            log_sweeps=_joined(start.log_sweeps[:kept], ends),
+            validation_log=_joined(start.validation_log[:kept], validated),
             best=self._best[lane],
             memory=self.sweeper.memory(lane),
         )
+
+
+def _joined(earlier: NDArray[Any], later: NDArray[Any]) -> NDArray[Any]:
+    return np.concatenate([earlier, later]) if len(earlier) else later
 
 
 @lru_cache(maxsize=1)  # the lanes share them
@@ -199,6 +203,7 @@ def _entries(
     """Where each new entry of a log ends, and its length. The first was `opened` earlier."""
     bounds = np.arange(start // every * every, end + every, every)
     bounds[0], bounds[-1] = opened, end
+    bounds.flags.writeable = False
     return bounds[1:], np.diff(bounds).astype(float)
 
 
