@@ -7,7 +7,7 @@ import numpy as np
 from kheplab.jit import Record, helper
 from kheplab.robot.arena import HIDDEN, IN_SIGHT, LAMP_RANGE, UNKNOWN, Arena, is_occupied
 from kheplab.robot.body import SENSORS
-from kheplab.robot.noise import LIGHT_STREAM, SENSOR_NUMBERS, draw_for_sensors
+from kheplab.robot.noise import LIGHT_STREAM, SENSOR_NUMBERS, draw_for_sensors, whole_below
 from kheplab.robot.objects import CELL
 from kheplab.simd import Vector, bits, convert, full_like, load, store
 
@@ -18,7 +18,7 @@ DARK, BRIGHTEST = 500, 50
 def read_light(robots: Record, arena: Arena) -> None:
     for robot in range(robots.count):
         level = _light_level(robots, robot * SENSORS, arena)
-        luck = draw_for_sensors(robots, robot, LIGHT_STREAM, full_like(level, 200))
+        luck = whole_below(200, draw_for_sensors(robots, robot, LIGHT_STREAM))
         noise = (level * convert(luck - 100, np.float64)) / 2000  # 5%
         store(robots.light, robot * SENSORS, convert(level - np.trunc(noise), np.int32))
 

@@ -12,10 +12,10 @@ from kheplab.robot.body import SENSORS, SPEED_UNIT, TOP_SPEED, WHEEL_BASE
 from kheplab.robot.contact import PLENTY, SLIDE, STOP, fits, slide
 from kheplab.robot.merit import NO_AIM, reward
 from kheplab.robot.neighbours import Neighbours, make_way
-from kheplab.robot.noise import MOTION_STREAM, draw, skip
-from kheplab.robot.state import BATCH
+from kheplab.robot.noise import MOTION_STREAM, draw, skip, whole_below
+from kheplab.robot.state import BATCH, in_use
 from kheplab.robot.objects import CELL
-from kheplab.simd import Vector, convert, full_like, load, store
+from kheplab.simd import Vector, convert, load, store
 
 SQUARE = 50  # mm; coverage is counted in these
 
@@ -35,25 +35,26 @@ def whole_speed(speed: Vector) -> Vector:
 @helper
 def move(robots: Record, arena: Arena, logbook: Logbook, crowd: Neighbours | None, lanes: Vector) -> int:
     """Move each robot at its wheel speeds, and return how many runs go on."""
+    count = in_use(robots, lanes)
     _roll(robots, arena, lanes)
-    for robot in range(robots.count):
+    for robot in range(count):
         may_touch = arena.clearance.flat[robots.wanted_cell[robot]] < PLENTY
         if (may_touch or crowd is not None) and not robots.stopped[robot]:
             robots.near_misses[robot] += may_touch
             _give_way(robots, robot, arena, crowd)
     kept = logbook.trace.shape[1]  # steps; the newest replace the oldest
-    for robot in range(robots.count if kept else 0):
+    for robot in range(count if kept else 0):
         if not robots.stopped[robot]:
             _record(robots, robot, logbook.trace[robot, robots.steps[robot] % kept])
     _arrive(robots, logbook, lanes)
-    for robot in range(robots.count if robots.aim != NO_AIM else 0):
+    for robot in range(count if robots.aim != NO_AIM else 0):
         if not robots.stopped[robot]:
             is_new = not logbook.visited.flat[robots.square[robot]]
             robots.merit[robot] += reward(robots, robot, arena, is_new)
     running, stops = 0, robots.contact_mode == STOP
-    for robot in range(robots.count):
+    for robot in range(count):
         logbook.visited.flat[robots.square[robot]] = True
-    for robot in range(robots.count):
+    for robot in range(count):
         robots.stopped[robot] |= robots.bumped[robot] & stops
         running += not robots.stopped[robot]
     return running
@@ -63,7 +64,7 @@ def move(robots: Record, arena: Arena, logbook: Logbook, crowd: Neighbours | Non
 def _roll(robots: Record, arena: Arena, lanes: Vector) -> None:
     """Half the turn, the advance, then the other half. Noise: 5% on turns, 10% on each axis."""
     group = len(lanes)
-    for first in range(0, robots.count, group):
+    for first in range(0, in_use(robots, lanes), group):
         luck = load(robots.streams, MOTION_STREAM * BATCH + first, group)
         store(robots.streams, MOTION_STREAM * BATCH + first, skip(luck, np.uint64(3)))
         noise_x = 0.9 + _thousandths(luck, 200, robots.noisy)
@@ -92,7 +93,7 @@ def _roll(robots: Record, arena: Arena, lanes: Vector) -> None:
 
 @helper
 def _thousandths(luck: Vector, below: int, noisy: bool) -> Vector:
-    return convert(draw(luck, full_like(luck, below), noisy), np.float64) / 1000
+    return convert(whole_below(below, draw(luck, noisy)), np.float64) / 1000
 
 
 @helper
@@ -115,7 +116,7 @@ def _give_way(robots: Record, robot: int, arena: Arena, crowd: Neighbours | None
 def _arrive(robots: Record, logbook: Logbook, lanes: Vector) -> None:
     group = len(lanes)
     _robots, rows, columns = logbook.visited.shape
-    for first in range(0, robots.count, group):
+    for first in range(0, in_use(robots, lanes), group):
         goes = load(robots.stopped, first, group) == 0
         from_x, from_y = load(robots.x, first, group), load(robots.y, first, group)
         x = np.where(goes, load(robots.wanted_x, first, group), from_x)

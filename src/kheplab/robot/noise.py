@@ -23,17 +23,22 @@ def skip(stream: Vector, draws: Vector) -> Vector:
 
 
 @helper
-def draw(streams: Vector, below: Vector, noisy: bool) -> Vector:
-    """Each stream's next whole number in 0..below-1. Without noise, the middle one."""
+def draw(streams: Vector, noisy: bool) -> Vector:
+    """Each stream's next number, of 31 bits. Without noise, the middle one."""
     mixed = (streams ^ (streams >> 30)) * np.uint64(0xBF58476D1CE4E5B9)
     mixed = (mixed ^ (mixed >> 27)) * np.uint64(0x94D049BB133111EB)
-    fraction = mixed >> 33 if noisy else full_like(mixed, 2**30)  # of 2**31
-    return convert(fraction * (convert(below, np.uint64) & 0xFFFFFFFF) >> 31, np.int32)
+    return mixed >> 33 if noisy else full_like(mixed, 2**30)
 
 
 @helper
-def draw_for_sensors(robots: Record, robot: int, which: int, below: Vector) -> Vector:
+def whole_below(limit: int, luck: Vector) -> Vector:
+    """What was drawn, as a whole number from 0 to limit - 1."""
+    return convert(luck * limit >> 31, np.int32)
+
+
+@helper
+def draw_for_sensors(robots: Record, robot: int, which: int) -> Vector:
     """Take eight numbers from one of a robot's streams."""
     stream = robots.streams[which, robot]
     robots.streams[which, robot] = skip(stream, np.uint64(SENSORS))
-    return draw(skip(stream, load(SENSOR_NUMBERS, 0, SENSORS)), below, robots.noisy)
+    return draw(skip(stream, load(SENSOR_NUMBERS, 0, SENSORS)), robots.noisy)

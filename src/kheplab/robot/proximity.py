@@ -10,7 +10,7 @@ import numpy as np
 from kheplab.jit import Record, helper
 from kheplab.robot.arena import MARGIN, STRIP_STEP, Arena
 from kheplab.robot.body import SENSORS, TOUCHING
-from kheplab.robot.noise import PROXIMITY_STREAM, draw_for_sensors
+from kheplab.robot.noise import PROXIMITY_STREAM, draw_for_sensors, whole_below
 from kheplab.robot.objects import CELL
 from kheplab.simd import Vector, bits, convert, full_like, load, multiply_add, store
 
@@ -44,18 +44,18 @@ BIT_COUNTS = _BITS.sum(axis=1, dtype=np.uint8)
 
 
 @helper
-def read_proximity(robots: Record, arena: Arena) -> None:
-    _find_windows(robots, arena)
-    near = _list_near_sensors(robots, arena)
+def read_proximity(robots: Record, count: int, arena: Arena) -> None:
+    _find_windows(robots, count, arena)
+    near = _list_near_sensors(robots, count, arena)
     _sum_rays(robots, near, arena)
-    _add_noise(robots)
+    _add_noise(robots, count)
 
 
 @helper
-def _find_windows(robots: Record, arena: Arena) -> None:
+def _find_windows(robots: Record, count: int, arena: Arena) -> None:
     """Where in the strips each sensor's window starts, and the sensor's own cell from there."""
     rows, columns = arena.clearance.shape
-    for first in range(0, robots.count * SENSORS, TWO_ROBOTS):
+    for first in range(0, count * SENSORS, TWO_ROBOTS):
         row = _on_map(load(robots.sensor_y, first, TWO_ROBOTS), rows)
         column = _on_map(load(robots.sensor_x, first, TWO_ROBOTS), columns)
         top = _window_start(row, -WINDOW_AHEAD * load(robots.sensor_sin, first, TWO_ROBOTS))
@@ -81,10 +81,10 @@ def _window_start(cell: Vector, to_middle: Vector) -> Vector:
 
 
 @helper
-def _list_near_sensors(robots: Record, arena: Arena) -> int:
+def _list_near_sensors(robots: Record, count: int, arena: Arena) -> int:
     """With no `if`, which would often be mispredicted."""
     near = 0
-    for first in range(0, robots.count * SENSORS, SENSORS):
+    for first in range(0, count * SENSORS, SENSORS):
         byte = np.uint64(0)
         for sensor in range(SENSORS):
             byte |= arena.is_near.flat[robots.window[np.uint64(first + sensor)]] << np.uint8(sensor)
@@ -110,13 +110,12 @@ def _sum_rays(robots: Record, near: int, arena: Arena) -> None:
 
 
 @helper
-def _add_noise(robots: Record) -> None:
+def _add_noise(robots: Record, count: int) -> None:
     """An idle sensor reads 0 to 6. Others vary by 10%, unless they are saturated."""
-    for robot in range(robots.count):
+    for robot in range(count):
         total = load(robots.ray_sum, robot * SENSORS, SENSORS)
-        choices = np.where(total == 0, 7, full_like(total, 2000))
-        noise = draw_for_sensors(robots, robot, PROXIMITY_STREAM, choices)
-        varied = convert(total, np.float64) * (0.9 + convert(noise, np.float64) / 10000)
-        varied_whole = np.minimum(convert(varied, np.int32), TOUCHING)
-        readings = np.where(total == 0, noise, np.where(total < TOUCHING, varied_whole, TOUCHING))
-        store(robots.proximity, robot * SENSORS, readings)
+        luck = draw_for_sensors(robots, robot, PROXIMITY_STREAM)
+        gain = 0.9 + convert(whole_below(2000, luck), np.float64) / 10000
+        varied = np.minimum(convert(convert(total, np.float64) * gain, np.int32), TOUCHING)
+        reading = np.where(total < TOUCHING, varied, TOUCHING)
+        store(robots.proximity, robot * SENSORS, np.where(total == 0, whole_below(7, luck), reading))

@@ -14,26 +14,28 @@ from kheplab.robot.arena import Arena
 from kheplab.robot.body import SENSORS
 from kheplab.robot.light import read_light
 from kheplab.robot.proximity import read_proximity
+from kheplab.robot.state import in_use
 from kheplab.simd import Vector, bits, load, store
 
 
 @helper
 def read_sensors(robots: Record, arena: Arena, with_light: bool, lanes: Vector) -> None:
     """Fill `robots.proximity`, and `robots.light` if it is wanted."""
-    for first in range(0, robots.count, len(lanes)):
+    count = in_use(robots, lanes)
+    for first in range(0, count, len(lanes)):
         cos, sin = cos_sin(load(robots.heading, first, len(lanes)))
         store(robots.cos, first, cos)
         store(robots.sin, first, sin)
-    _place_sensors(robots)
-    read_proximity(robots, arena)
+    _place_sensors(robots, count)
+    read_proximity(robots, count, arena)
     if with_light:
         read_light(robots, arena)
 
 
 @helper
-def _place_sensors(robots: Record) -> None:
+def _place_sensors(robots: Record, count: int) -> None:
     mount_cos, mount_sin = load(robots.mount_cos, 0, SENSORS), load(robots.mount_sin, 0, SENSORS)
-    for robot in range(robots.count):
+    for robot in range(count):
         cos = robots.cos[robot] * mount_cos - robots.sin[robot] * mount_sin
         sin = robots.sin[robot] * mount_cos + robots.cos[robot] * mount_sin
         angle = robots.heading[robot] + load(robots.mount_angle, 0, SENSORS)
@@ -43,7 +45,7 @@ def _place_sensors(robots: Record) -> None:
         store(robots.sensor_cos, robot * SENSORS, cos)
         store(robots.sensor_sin, robot * SENSORS, sin)
     forward, left = load(robots.mount_forward, 0, SENSORS), load(robots.mount_left, 0, SENSORS)
-    for robot in range(robots.count):
+    for robot in range(count):
         x = robots.x[robot] - left * robots.sin[robot] + forward * robots.cos[robot]
         y = robots.y[robot] - left * robots.cos[robot] - forward * robots.sin[robot]
         store(robots.sensor_x, robot * SENSORS, np.trunc(x))

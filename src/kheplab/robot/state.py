@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from kheplab.jit import helper
+from kheplab.jit import Record, helper
 from kheplab.robot.body import SENSORS
 from kheplab.robot.noise import STREAMS
 from kheplab.simd import Vector, load
@@ -100,3 +100,9 @@ def in_groups() -> Vector:
 def singly() -> Vector:
     """Quicker for a lone robot, with the same results."""
     return load(ROBOT_NUMBERS, 0, 1)
+
+
+@helper
+def in_use(robots: Record, lanes: Vector) -> int:
+    """How many robots there are. For a lone one it is a constant, and its loops vanish."""
+    return 1 if len(lanes) == 1 else int(robots.count)
