@@ -46,8 +46,13 @@ BIT_COUNTS = _BITS.sum(axis=1, dtype=np.uint8)
 @helper
 def read_proximity(robots: Record, count: int, arena: Arena) -> None:
     _find_windows(robots, count, arena)
-    near = _list_near_sensors(robots, count, arena)
-    _sum_rays(robots, near, arena)
+    if count == 1:  # the processor soon learns which of a lone robot's sensors are near
+        for sensor in range(SENSORS):
+            if arena.is_near.flat[robots.window[sensor]]:
+                _sum_rays(robots, sensor, arena)
+    else:
+        for item in range(_list_near_sensors(robots, count, arena)):
+            _sum_rays(robots, robots.near_sensors[item], arena)
     _add_noise(robots, count)
 
 
@@ -94,19 +99,19 @@ def _list_near_sensors(robots: Record, count: int, arena: Arena) -> int:
 
 
 @helper
-def _sum_rays(robots: Record, near: int, arena: Arena) -> None:
+def _sum_rays(robots: Record, sensor: int, arena: Arena) -> None:
+    """Sample all of a sensor's points at once: each picks its row of the window, then its bit."""
     ahead, right = load(AHEAD, 0, POINTS), load(RIGHT, 0, POINTS)
-    for item in range(near):
-        sensor = robots.near_sensors[item]
-        cos, sin = robots.sensor_cos[sensor], robots.sensor_sin[sensor]
-        column = robots.sensor_column[sensor] + convert(multiply_add(ahead, cos, right * sin), np.uint32)
-        row = robots.sensor_row[sensor] + convert(multiply_add(0 - ahead, sin, right * cos), np.uint32)
-        upper = load(arena.strips, robots.window[sensor], POINTS)[row & 15]
-        lower = load(arena.strips, robots.window[sensor] + POINTS, POINTS)[row & 15]
-        hits, total = bits((np.where(row < POINTS, upper, lower) >> column) & 1 == 1), 0
-        for ray in range(len(RAYS)):
-            total += RAY_VALUES[ray, hits >> ray * RAY_POINTS & 31]
-        robots.ray_sum[sensor] = total
+    cos, sin = robots.sensor_cos[sensor], robots.sensor_sin[sensor]
+    across, down = multiply_add(ahead, cos, right * sin), multiply_add(0 - ahead, sin, right * cos)
+    column = robots.sensor_column[sensor] + convert(across, np.uint32)
+    row = robots.sensor_row[sensor] + convert(down, np.uint32)
+    upper = load(arena.strips, robots.window[sensor], POINTS)[row & 15]
+    lower = load(arena.strips, robots.window[sensor] + POINTS, POINTS)[row & 15]
+    hits, total = bits((np.where(row < POINTS, upper, lower) >> column) & 1 == 1), 0
+    for ray in range(len(RAYS)):
+        total += RAY_VALUES[ray, hits >> ray * RAY_POINTS & 31]
+    robots.ray_sum[sensor] = total
 
 
 @helper
