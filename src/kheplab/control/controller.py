@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from kheplab.checks import finite_array, instance, shown
 from kheplab.control.rollout import Brains, react
 from kheplab.control.scaling import InputScaling
-from kheplab.control.wheels import Opposed, Proportional, Wheels
+from kheplab.control.wheels import Opposed, Proportional, WheelRule, Wheels
 from kheplab.errors import InputError
 from kheplab.i18n import _
 from kheplab.jit import bind
@@ -173,14 +173,15 @@ class NetworkController:
     def brains(self, weights: NDArray[np.float32]) -> Brains:
         """This controller for a batch of robots, with a row of `weights` for each."""
         layout = self._layout(len(weights))
-        gains, offsets = self.scaling.coefficients(self._network.topology.inputs)
         packed, activity = layout.pack(weights), layout.resting_activity()
         if self._first_activity is not None:
             by_lane(activity)[layout.unit_rows[1:]] = self._first_activity[:, np.newaxis]
-        right_speed = float(whole_speed(self.body.speeds[1]))
-        return Brains(
-            layout.plan, packed, activity, gains, offsets, self.wheels.rule(), right_speed
-        )
+        return Brains(layout.plan, packed, activity, *self._links_to_body)
+
+    @cached_property
+    def _links_to_body(self) -> tuple[NDArray[np.float64], NDArray[np.float64], WheelRule, float]:
+        gains, offsets = self.scaling.coefficients(self._network.topology.inputs)
+        return gains, offsets, self.wheels.rule(), float(whole_speed(self.body.speeds[1]))
 
     def set_first_activity(self, brains: Brains, lane: int) -> None:
         """Make one robot of a batch start as this controller does."""
@@ -210,7 +211,7 @@ class NetworkController:
 
     def __getstate__(self) -> dict[str, object]:
         """A copy has the learned weights, and starts afresh with working space of its own."""
-        state = {name: value for name, value in vars(self).items() if name != "_reflex"}
+        state = {name: value for name, value in vars(self).items() if name not in ("_reflex", "_links_to_body")}
         return state | {"_network": self.network}
 
     def __repr__(self) -> str:

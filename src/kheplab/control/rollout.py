@@ -15,7 +15,7 @@ from kheplab.robot.body import SENSORS
 from kheplab.robot.crowd import Scene, move_all, sense_all
 from kheplab.robot.motion import Logbook, move, whole_speed
 from kheplab.robot.sensing import read_sensors
-from kheplab.robot.state import BATCH, State, in_groups, singly
+from kheplab.robot.state import BATCH, State, all_at_once, singly
 from kheplab.simd import Vector, convert, full_like, load, load_every, store
 
 
@@ -101,7 +101,7 @@ def think(robots: Record, brains: Brains) -> None:
 def _lanes(activity: Rows) -> Vector:
     if activity.ndim == 1:
         return singly()
-    return in_groups()
+    return all_at_once()
 
 
 @helper

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -9,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from kheplab.checks import instance, one_of, random_seed, whole_number
 from kheplab.errors import InputError
 from kheplab.i18n import _
-from kheplab.jit import Record, aligned_zeros
+from kheplab.jit import Record, aligned_zeros, kernel
 from kheplab.robot.body import MOUNTS, Pose, mount_table
 from kheplab.robot.contact import CONTACT_MODES
 from kheplab.robot.merit import AIMS, GOAL_RADIUS
@@ -115,17 +116,17 @@ class Trial:
         return state
 
     @cached_property
-    def regions(self) -> NDArray[np.int32]:
-        return self.space.regions_at(self.starts)
+    def reachable_squares(self) -> tuple[NDArray[np.bool_], NDArray[np.intp]]:
+        """A map for each region in which a run starts, and which of them is each run's."""
+        regions, which = np.unique(self.space.regions_at(self.starts), return_inverse=True)
+        return np.array([*map(self.space.reachable_squares, regions.tolist())]), which
 
     @cached_property
     def worths(self) -> NDArray[np.float64]:
         """For each run, 1 over the most that it could earn: in squares, in mm or in steps."""
         if self.aim == "explore":
-            regions, which = np.unique(self.regions, return_inverse=True)
-            most = np.array([self.space.reachable_squares(n).sum() for n in regions.tolist()])[
-                which
-            ]
+            reachable, which = self.reachable_squares
+            most = reachable.sum(axis=(1, 2))[which]
         elif self.aim == "goal":
             most = np.hypot(*(self.starts[:, :2] - self.goal).T) - GOAL_RADIUS
         else:
@@ -173,20 +174,35 @@ class Batch:
             return np.asarray(ring[steps - count : steps])
         return np.asarray(ring.take(np.arange(steps - count, steps) % max(len(ring), 1)))
 
-    def tally(self, lanes: slice | None = None) -> NDArray[np.void]:
+    def tally(self, lanes: slice = slice(None)) -> NDArray[np.void]:
         """A TALLY for each robot."""
-        robots, lanes = self.robots, lanes or slice(self.count)
-        regions = self._trial.regions[self._runs[lanes]]
-        tally = np.empty(len(regions), TALLY)
-        for field in "steps", "contacts", "near_misses", "path", "merit":
-            tally[field] = robots[field][lanes]
-        for axis, field in enumerate(Pose._fields):
-            tally["pose"][:, axis] = robots[field][lanes]
-        for region in set(regions.tolist()):
-            reachable, there = self.space.reachable_squares(region), regions == region
-            covered = (self.logbook.visited[lanes][there] & reachable).sum(axis=(1, 2))
-            tally["coverage"][there] = covered / max(np.count_nonzero(reachable), 1)
+        first, end, _step = lanes.indices(self.count)
+        tally, (reachable, which) = np.empty(end - first, TALLY), self._trial.reachable_squares
+        _fill_tally(self.state, self.logbook.visited, reachable, which[self._runs], first, tally)
         return tally
+
+
+@kernel
+def _fill_tally(
+    state: State,
+    visited: NDArray[np.bool_],
+    reachable: NDArray[np.bool_],
+    which: NDArray[np.intp],
+    first: int,
+    tally: NDArray[Any],
+) -> None:
+    robots = state[0]
+    for lane in range(first, first + len(tally)):
+        entry, pose = tally[lane - first], tally[lane - first].pose
+        entry.steps, entry.contacts = robots.steps[lane], robots.contacts[lane]
+        entry.near_misses = robots.near_misses[lane]
+        entry.path, entry.merit = robots.path[lane], robots.merit[lane]
+        pose[0], pose[1], pose[2] = robots.x[lane], robots.y[lane], robots.heading[lane]
+        own, seen, covered, squares = reachable[which[lane]], visited[lane], 0, 0
+        for square in range(own.size):
+            covered += own.flat[square] & seen.flat[square]
+            squares += own.flat[square]
+        entry.coverage = covered / max(squares, 1)
 
 
 def single_run(

@@ -27,7 +27,7 @@ from kheplab.robot.neighbours import (
     see_neighbours,
 )
 from kheplab.robot.sensing import read_sensors
-from kheplab.robot.state import BATCH, State, in_groups
+from kheplab.robot.state import BATCH, State, all_at_once
 from kheplab.robot.world import World
 
 MOST_ROBOTS = 10_000
@@ -205,7 +205,7 @@ def _move(scene: Scene) -> int:
 @helper
 def sense_all(scene: Scene) -> None:
     for robots in scene.states:
-        read_sensors(robots, scene.arena, robots.needs_light, in_groups())
+        read_sensors(robots, scene.arena, robots.needs_light, all_at_once())
         see_neighbours(robots, scene.arena, scene.neighbours)
 
 
@@ -216,6 +216,6 @@ def move_all(scene: Scene) -> int:
     running = 0
     for robots in states:
         own = Logbook(logbook.visited[robots.first :], logbook.trace[robots.first :])
-        running += move(robots, arena, own, neighbours, in_groups())
+        running += move(robots, arena, own, neighbours, all_at_once())
     find_neighbours(neighbours)
     return running

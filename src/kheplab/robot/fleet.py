@@ -14,7 +14,7 @@ from kheplab.robot.merit import AIMS, GOAL
 from kheplab.robot.motion import SQUARE, Logbook, move
 from kheplab.robot.noise import STREAMS
 from kheplab.robot.sensing import read_sensors
-from kheplab.robot.state import BATCH, State, in_groups
+from kheplab.robot.state import BATCH, State, all_at_once
 from kheplab.robot.world import World
 from kheplab.simd import convert, load, store
 
@@ -122,7 +122,7 @@ def _step(course: _Course, actions: NDArray[np.float32], step: Step) -> None:
             robots.right[lane] = TOP_SPEED * actions[first + lane, 1]
             robots.stopped[lane] |= is_due[first + lane]
             step.rewards[first + lane] = robots.merit[lane]
-        move(robots, arena, own, None, in_groups())
+        move(robots, arena, own, None, all_at_once())
         for lane in range(robots.count):
             robot = first + lane
             step.rewards[robot] = robots.merit[lane] - step.rewards[robot]
@@ -136,7 +136,7 @@ def _step(course: _Course, actions: NDArray[np.float32], step: Step) -> None:
             )
             is_due[robot] = course.restarts and (ended or step.is_out_of_time[robot])
         with_light = step.senses.shape[1] > SENSORS
-        read_sensors(robots, arena, with_light, in_groups())
+        read_sensors(robots, arena, with_light, all_at_once())
         for lane in range(robots.count):
             place = (first + lane) * step.senses.shape[1]
             proximity = convert(load(robots.proximity, lane * SENSORS, SENSORS), np.float32)

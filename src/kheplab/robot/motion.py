@@ -63,32 +63,29 @@ def move(robots: Record, arena: Arena, logbook: Logbook, crowd: Neighbours | Non
 @helper
 def _roll(robots: Record, arena: Arena, lanes: Vector) -> None:
     """Half the turn, the advance, then the other half. Noise: 5% on turns, 10% on each axis."""
-    group = len(lanes)
-    for first in range(0, in_use(robots, lanes), group):
-        luck = load(robots.streams, MOTION_STREAM * BATCH + first, group)
-        store(robots.streams, MOTION_STREAM * BATCH + first, skip(luck, np.uint64(3)))
-        noise_x = 0.9 + _thousandths(luck, 200, robots.noisy)
-        noise_y = 0.9 + _thousandths(skip(luck, np.uint64(1)), 200, robots.noisy)
-        noise_turn = 0.95 + _thousandths(skip(luck, np.uint64(2)), 100, robots.noisy)
+    width = len(lanes)
+    luck = load(robots.streams, MOTION_STREAM * BATCH, width)
+    store(robots.streams, MOTION_STREAM * BATCH, skip(luck, np.uint64(3)))
+    noise_x = 0.9 + _thousandths(luck, 200, robots.noisy)
+    noise_y = 0.9 + _thousandths(skip(luck, np.uint64(1)), 200, robots.noisy)
+    noise_turn = 0.95 + _thousandths(skip(luck, np.uint64(2)), 100, robots.noisy)
 
-        left = whole_speed(load(robots.left, first, group))
-        right = whole_speed(load(robots.right, first, group))
-        store(robots.left, first, left)
-        store(robots.right, first, right)
-        half_turn = (right - left) / (2 * WHEEL_BASE / SPEED_UNIT) * noise_turn
-        advance = (right + left) * (SPEED_UNIT / 2)
-        heading = wrap(load(robots.heading, first, group) + half_turn)
-        cos, sin = cos_sin(heading)
-        x = load(robots.x, first, group) + advance * noise_x * cos
-        y = load(robots.y, first, group) - advance * noise_y * sin
-        store(robots.wanted_x, first, x)
-        store(robots.wanted_y, first, y)
-        store(robots.wanted_heading, first, wrap(heading + half_turn))
-        row, column = np.trunc(y / CELL) + MARGIN, np.trunc(x / CELL) + MARGIN
-        cell = row * arena.clearance.shape[1] + column
-        store(robots.wanted_cell, first, convert(cell, np.uint32))
-        bumped = load(robots.bumped, first, group)
-        store(robots.bumped, first, bumped & load(robots.stopped, first, group))
+    left, right = whole_speed(load(robots.left, 0, width)), whole_speed(load(robots.right, 0, width))
+    store(robots.left, 0, left)
+    store(robots.right, 0, right)
+    half_turn = (right - left) / (2 * WHEEL_BASE / SPEED_UNIT) * noise_turn
+    advance = (right + left) * (SPEED_UNIT / 2)
+    heading = wrap(load(robots.heading, 0, width) + half_turn)
+    cos, sin = cos_sin(heading)
+    x = load(robots.x, 0, width) + advance * noise_x * cos
+    y = load(robots.y, 0, width) - advance * noise_y * sin
+
+    store(robots.wanted_x, 0, x)
+    store(robots.wanted_y, 0, y)
+    store(robots.wanted_heading, 0, wrap(heading + half_turn))
+    row, column = convert(y / CELL, np.uint32) + MARGIN, convert(x / CELL, np.uint32) + MARGIN
+    store(robots.wanted_cell, 0, row * arena.clearance.shape[1] + column)
+    store(robots.bumped, 0, load(robots.bumped, 0, width) & load(robots.stopped, 0, width))
 
 
 @helper
@@ -114,23 +111,22 @@ def _give_way(robots: Record, robot: int, arena: Arena, crowd: Neighbours | None
 
 @helper
 def _arrive(robots: Record, logbook: Logbook, lanes: Vector) -> None:
-    group = len(lanes)
+    width = len(lanes)
+    goes, steps = load(robots.stopped, 0, width) == 0, load(robots.steps, 0, width)
+    from_x, from_y = load(robots.x, 0, width), load(robots.y, 0, width)
+    x = np.where(goes, load(robots.wanted_x, 0, width), from_x)
+    y = np.where(goes, load(robots.wanted_y, 0, width), from_y)
+    heading = np.where(goes, load(robots.wanted_heading, 0, width), load(robots.heading, 0, width))
+    store(robots.x, 0, x)
+    store(robots.y, 0, y)
+    store(robots.heading, 0, heading)
+
+    length = np.sqrt((x - from_x) * (x - from_x) + (y - from_y) * (y - from_y))
+    store(robots.path, 0, load(robots.path, 0, width) + length)
+    store(robots.steps, 0, np.where(goes, steps + 1, steps))
     _robots, rows, columns = logbook.visited.shape
-    for first in range(0, in_use(robots, lanes), group):
-        goes = load(robots.stopped, first, group) == 0
-        from_x, from_y = load(robots.x, first, group), load(robots.y, first, group)
-        x = np.where(goes, load(robots.wanted_x, first, group), from_x)
-        y = np.where(goes, load(robots.wanted_y, first, group), from_y)
-        heading = load(robots.wanted_heading, first, group)
-        store(robots.x, first, x)
-        store(robots.y, first, y)
-        store(robots.heading, first, np.where(goes, heading, load(robots.heading, first, group)))
-        length = np.sqrt((x - from_x) * (x - from_x) + (y - from_y) * (y - from_y))
-        store(robots.path, first, load(robots.path, first, group) + length)
-        steps = load(robots.steps, first, group)
-        store(robots.steps, first, np.where(goes, steps + 1, steps))
-        row = (first + lanes) * rows + np.trunc(y / SQUARE)
-        store(robots.square, first, convert(row * columns + np.trunc(x / SQUARE), np.uint32))
+    row, column = convert(y, np.uint32) // SQUARE, convert(x, np.uint32) // SQUARE
+    store(robots.square, 0, (convert(lanes, np.uint32) * rows + row) * columns + column)
 
 
 @helper

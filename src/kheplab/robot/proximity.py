@@ -23,16 +23,15 @@ RAYS = np.array(
     ],
     np.float64,
 )
-RAY_POINTS, POINTS = RAYS.shape[1], 16  # fifteen, and one to fill the vector
+POINTS = 16  # fifteen, and one to fill the vector
 AHEAD, RIGHT = np.resize(RAYS[:, :, 0], POINTS), np.resize(RAYS[:, :, 1], POINTS)
-# A ray's value for each set of occupied points; the lowest of five bits is the nearest.
-RAY_VALUES = np.array(
-    [
-        [next((value for k, value in enumerate(ray) if hits >> k & 1), 0) for hits in range(32)]
-        for ray in RAYS[:, :, 2]
-    ],
-    np.int32,
+# A ray's value for each set of its occupied points, where the lowest bit is the nearest point.
+_FIRST, _SECOND, _THIRD = (
+    [next((value for k, value in enumerate(ray) if hits >> k & 1), 0) for hits in range(32)]
+    for ray in RAYS[:, :, 2]
 )
+# For each set of the sixteen. Masking out the spare one would stop LLVM from seeing a permutation.
+RAY_SUMS = np.tile(np.add.outer(np.add.outer(_THIRD, _SECOND), _FIRST).astype(np.int16).ravel(), 2)
 # A sensor's window is the square of 29 cells that holds all its points, whichever way it looks.
 WINDOW_AHEAD, WINDOW_CORNER = 15, 13.3  # cells: to its middle, and from there up and left
 TWO_ROBOTS = 2 * SENSORS  # fill a vector of 32-bit numbers
@@ -108,10 +107,8 @@ def _sum_rays(robots: Record, sensor: int, arena: Arena) -> None:
     row = robots.sensor_row[sensor] + convert(down, np.uint32)
     upper = load(arena.strips, robots.window[sensor], POINTS)[row & 15]
     lower = load(arena.strips, robots.window[sensor] + POINTS, POINTS)[row & 15]
-    hits, total = bits((np.where(row < POINTS, upper, lower) >> column) & 1 == 1), 0
-    for ray in range(len(RAYS)):
-        total += RAY_VALUES[ray, hits >> ray * RAY_POINTS & 31]
-    robots.ray_sum[sensor] = total
+    hits = bits((np.where(row < POINTS, upper, lower) >> column) & 1 == 1)
+    robots.ray_sum[sensor] = RAY_SUMS[np.uint64(hits)]
 
 
 @helper

@@ -22,10 +22,9 @@ from kheplab.simd import Vector, bits, load, store
 def read_sensors(robots: Record, arena: Arena, with_light: bool, lanes: Vector) -> None:
     """Fill `robots.proximity`, and `robots.light` if it is wanted."""
     count = in_use(robots, lanes)
-    for first in range(0, count, len(lanes)):
-        cos, sin = cos_sin(load(robots.heading, first, len(lanes)))
-        store(robots.cos, first, cos)
-        store(robots.sin, first, sin)
+    cos, sin = cos_sin(load(robots.heading, 0, len(lanes)))
+    store(robots.cos, 0, cos)
+    store(robots.sin, 0, sin)
     _place_sensors(robots, count)
     read_proximity(robots, count, arena)
     if with_light:

@@ -16,7 +16,7 @@ from kheplab.robot.motion import Logbook, move
 from kheplab.robot.noise import STREAMS
 from kheplab.robot.sensing import read_sensors
 from kheplab.robot.space import space_of, wrapped
-from kheplab.robot.state import BATCH, State, in_groups, singly
+from kheplab.robot.state import BATCH, State, all_at_once, singly
 from kheplab.robot.world import World
 
 POSES_AT_ONCE = 1000 * BATCH  # in one call of a kernel
@@ -174,7 +174,7 @@ def _sense_at(
             robots.heading[robot] = poses[first + robot, 2]
             for stream in range(STREAMS):
                 robots.streams[stream, robot] = luck[first + robot, stream]
-        read_sensors(robots, arena, True, in_groups())
+        read_sensors(robots, arena, True, all_at_once())
         for robot in range(robots.count):
             for sensor in range(SENSORS):
                 readings.proximity[first + robot, sensor] = robots.proximity[robot, sensor]

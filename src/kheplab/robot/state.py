@@ -91,9 +91,9 @@ TRACE = np.dtype(
 
 
 @helper
-def in_groups() -> Vector:
-    """The `lanes` of a kernel that takes sixteen robots at a time: their numbers, from 0."""
-    return load(ROBOT_NUMBERS, 0, 16)
+def all_at_once() -> Vector:
+    """The `lanes` of a kernel that holds a whole batch in a vector: the robots' numbers."""
+    return load(ROBOT_NUMBERS, 0, BATCH)
 
 
 @helper
