@@ -31,6 +31,11 @@ def load_every(array: NDArray[Any], start: int, stride: int, width: int) -> Vect
     return array.flat[start : start + stride * width : stride]
 
 
+def look_up(array: NDArray[Any], start: int, places: Vector) -> Vector:
+    """Values from among the 32 that begin at flat index `start`."""
+    return array.flat[start + places]
+
+
 def store(array: NDArray[Any], start: int, values: Vector) -> None:
     array.flat[start : start + len(values)] = values
 
@@ -167,8 +172,12 @@ def _type_load(array: Any, start: Any, width: Any) -> Any:
 
 
 def _load(context: Any, code: Any, signature: Any, values: Any) -> Any:
-    vector = context.get_value_type(signature.return_type)
-    first = _address(context, code, signature.args[0], values[0], values[1], vector.count)
+    return _vector_at(context, code, signature.args[0], *values[:2], signature.return_type.width)
+
+
+def _vector_at(context: Any, code: Any, kind: Any, array: Any, start: Any, width: int) -> Any:
+    first = _address(context, code, kind, array, start, width)
+    vector = context.get_value_type(VectorType(kind.dtype, width))
     return code.load(code.bitcast(first, vector.as_pointer()), align=1)
 
 
@@ -187,14 +196,26 @@ def _load_every(context: Any, code: Any, signature: Any, values: Any) -> Any:
     return _lane_by_lane(context, code, signature.return_type, value)
 
 
-def _pick(context: Any, code: Any, signature: Any, values: Any) -> Any:
-    """`table[places]`. LLVM knows this pattern, and makes one instruction of it if it can."""
-    table, places = values
+def _type_look_up(array: Any, start: Any, places: Any) -> Any:
+    return VectorType(array.dtype, places.width)(array, types.intp, places)
 
-    def value(lane: Any) -> Any:
-        return code.extract_element(table, code.extract_element(places, lane))
 
-    return _lane_by_lane(context, code, signature.return_type, value)
+def _look_up(context: Any, code: Any, signature: Any, values: Any) -> Any:
+    """LLVM makes one instruction of picking a register's lanes, if it fits the processor's."""
+    (array, start, places), kind = values, signature.return_type
+    width = 16 if "+avx512f" in context.codegen().magic_tuple()[2] else 8
+    within, found = code.and_(places, places.type([width - 1] * kind.width)), None
+    for first in range(0, 32, width):
+        place = code.add(start, start.type(first))
+        table = _vector_at(context, code, signature.args[0], array, place, width)
+
+        def value(lane: Any, table: Any = table) -> Any:
+            return code.extract_element(table, code.extract_element(within, lane))
+
+        picked = _lane_by_lane(context, code, kind, value)
+        is_here = code.icmp_signed(">=", places, places.type([first] * kind.width))
+        found = picked if found is None else code.select(is_here, picked, found)
+    return found
 
 
 def _lane_by_lane(context: Any, code: Any, kind: VectorType, value: Callable[[Any], Any]) -> Any:
@@ -261,11 +282,7 @@ def _type_where(flags: Any, yes: Any, no: Any) -> Any:
 
 
 def _type_element(vector: Any, lane: Any) -> Any:
-    if not isinstance(vector, VectorType):
-        return None
-    if isinstance(lane, VectorType):
-        return VectorType(vector.dtype, lane.width)(vector, lane)
-    return vector.dtype(vector, types.intp)
+    return vector.dtype(vector, types.intp) if isinstance(vector, VectorType) else None
 
 
 _Code = ir.IRBuilder
@@ -296,6 +313,7 @@ _define(
 )
 _define(load, (types.Array, types.Integer, types.Integer), _type_load, _load)
 _define(load_every, (types.Array, *[types.Integer] * 3), _type_load_every, _load_every)
+_define(look_up, (types.Array, types.Integer, VectorType), _type_look_up, _look_up)
 _define(store, (types.Array, types.Integer, VectorType), _type_store, _store)
 _define(
     convert,
@@ -319,7 +337,6 @@ _define(
     _type_element,
     lambda _, code, __, values: code.extract_element(*values),
 )
-lower_builtin(operator.getitem, VectorType, VectorType)(_pick)
 _define(
     len,
     (VectorType,),

@@ -12,7 +12,7 @@ from kheplab.robot.arena import MARGIN, STRIP_STEP, Arena
 from kheplab.robot.body import SENSORS, TOUCHING
 from kheplab.robot.noise import PROXIMITY_STREAM, draw_for_sensors, whole_below
 from kheplab.robot.objects import CELL
-from kheplab.simd import Vector, bits, convert, full_like, load, multiply_add, store
+from kheplab.simd import Vector, bits, convert, full_like, load, look_up, multiply_add, store
 
 # (cells ahead, cells to the right, value), nearest first
 RAYS = np.array(
@@ -92,7 +92,7 @@ def _list_near_sensors(robots: Record, count: int, arena: Arena) -> int:
         byte = np.uint64(0)
         for sensor in range(SENSORS):
             byte |= arena.is_near.flat[robots.window[np.uint64(first + sensor)]] << np.uint8(sensor)
-        store(robots.near_sensors, near, first + load(SET_BITS, byte * np.uint8(SENSORS), SENSORS))
+        store(robots.near_sensors, near, first + load(SET_BITS, int(byte) * SENSORS, SENSORS))
         near += BIT_COUNTS[byte]
     return near
 
@@ -105,9 +105,7 @@ def _sum_rays(robots: Record, sensor: int, arena: Arena) -> None:
     across, down = multiply_add(ahead, cos, right * sin), multiply_add(0 - ahead, sin, right * cos)
     column = robots.sensor_column[sensor] + convert(across, np.uint32)
     row = robots.sensor_row[sensor] + convert(down, np.uint32)
-    upper = load(arena.strips, robots.window[sensor], POINTS)[row & 15]
-    lower = load(arena.strips, robots.window[sensor] + POINTS, POINTS)[row & 15]
-    hits = bits((np.where(row < POINTS, upper, lower) >> column) & 1 == 1)
+    hits = bits((look_up(arena.strips, robots.window[sensor], row) >> column) & 1 == 1)
     robots.ray_sum[sensor] = RAY_SUMS[np.uint64(hits)]
 
 
