@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: ui demo test lint bench bench-ui translations
+.PHONY: ui demo test lint bench bench-growth bench-ui translations
 
 demo: .venv/made-for-demo
 	$(BIN)/kheplab demo
@@ -21,6 +21,9 @@ lint: .venv/made-for-test .venv/made-for-lint
 bench: .venv/made-for-gym
 	sh benchmarks/install_peers.sh $(BIN)/python
 	$(BIN)/python -m benchmarks
+
+bench-growth: .venv/made-for-test
+	$(BIN)/python -m benchmarks.growth
 
 bench-ui: .venv/made-for-test
 	PYTHONPATH=tests $(BIN)/python -m benchmarks.browser

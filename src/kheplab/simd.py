@@ -172,7 +172,8 @@ def _type_load(array: Any, start: Any, width: Any) -> Any:
 
 
 def _load(context: Any, code: Any, signature: Any, values: Any) -> Any:
-    return _vector_at(context, code, signature.args[0], *values[:2], signature.return_type.width)
+    array, start, _width = values
+    return _vector_at(context, code, signature.args[0], array, start, signature.return_type.width)
 
 
 def _vector_at(context: Any, code: Any, kind: Any, array: Any, start: Any, width: int) -> Any:

@@ -211,7 +211,11 @@ class NetworkController:
 
     def __getstate__(self) -> dict[str, object]:
         """A copy has the learned weights, and starts afresh with working space of its own."""
-        state = {name: value for name, value in vars(self).items() if name not in ("_reflex", "_links_to_body")}
+        state = {
+            name: value
+            for name, value in vars(self).items()
+            if name not in ("_reflex", "_links_to_body")
+        }
         return state | {"_network": self.network}
 
     def __repr__(self) -> str:

@@ -22,5 +22,6 @@ class InputScaling:
 
     def coefficients(self, inputs: int) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         """The gain and the offset of each input."""
-        is_light = np.arange(inputs) >= SENSORS
-        return np.where(is_light, -1 / self.light, 1 / self.proximity), is_light.astype(float)
+        gains = np.repeat([1 / self.proximity, -1 / self.light], SENSORS)
+        offsets = np.repeat([0.0, 1.0], SENSORS)
+        return gains[:inputs], offsets[:inputs]

@@ -146,7 +146,10 @@ class Batch:
     ) -> None:
         self._trial, self._runs = trial, runs
         self.space, self.count = trial.space, len(runs)
-        self.state, self.logbook = memory or (trial.new_state(), new_logbook(trial.space, self.count, 0))
+        self.state, self.logbook = memory or (
+            trial.new_state(),
+            new_logbook(trial.space, self.count, 0),
+        )
         if traces is not None:
             self.logbook = self.logbook._replace(trace=traces)
         self.robots["count"] = self.count

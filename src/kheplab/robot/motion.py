@@ -13,8 +13,8 @@ from kheplab.robot.contact import PLENTY, SLIDE, STOP, fits, slide
 from kheplab.robot.merit import NO_AIM, reward
 from kheplab.robot.neighbours import Neighbours, make_way
 from kheplab.robot.noise import MOTION_STREAM, draw, skip, whole_below
-from kheplab.robot.state import BATCH, in_use
 from kheplab.robot.objects import CELL
+from kheplab.robot.state import BATCH, in_use
 from kheplab.simd import Vector, convert, load, store
 
 SQUARE = 50  # mm; coverage is counted in these
@@ -33,7 +33,9 @@ def whole_speed(speed: Vector) -> Vector:
 
 
 @helper
-def move(robots: Record, arena: Arena, logbook: Logbook, crowd: Neighbours | None, lanes: Vector) -> int:
+def move(
+    robots: Record, arena: Arena, logbook: Logbook, crowd: Neighbours | None, lanes: Vector
+) -> int:
     """Move each robot at its wheel speeds, and return how many runs go on."""
     count = in_use(robots, lanes)
     _roll(robots, arena, lanes)
@@ -70,7 +72,10 @@ def _roll(robots: Record, arena: Arena, lanes: Vector) -> None:
     noise_y = 0.9 + _thousandths(skip(luck, np.uint64(1)), 200, robots.noisy)
     noise_turn = 0.95 + _thousandths(skip(luck, np.uint64(2)), 100, robots.noisy)
 
-    left, right = whole_speed(load(robots.left, 0, width)), whole_speed(load(robots.right, 0, width))
+    left, right = (
+        whole_speed(load(robots.left, 0, width)),
+        whole_speed(load(robots.right, 0, width)),
+    )
     store(robots.left, 0, left)
     store(robots.right, 0, right)
     half_turn = (right - left) / (2 * WHEEL_BASE / SPEED_UNIT) * noise_turn

@@ -113,9 +113,13 @@ def _sum_rays(robots: Record, sensor: int, arena: Arena) -> None:
 def _add_noise(robots: Record, count: int) -> None:
     """An idle sensor reads 0 to 6. Others vary by 10%, unless they are saturated."""
     for robot in range(count):
+        store(robots.luck, robot * SENSORS, draw_for_sensors(robots, robot, PROXIMITY_STREAM))
+    for robot in range(count):
         total = load(robots.ray_sum, robot * SENSORS, SENSORS)
-        luck = draw_for_sensors(robots, robot, PROXIMITY_STREAM)
+        luck = load(robots.luck, robot * SENSORS, SENSORS)
         gain = 0.9 + convert(whole_below(2000, luck), np.float64) / 10000
         varied = np.minimum(convert(convert(total, np.float64) * gain, np.int32), TOUCHING)
         reading = np.where(total < TOUCHING, varied, TOUCHING)
-        store(robots.proximity, robot * SENSORS, np.where(total == 0, whole_below(7, luck), reading))
+        store(
+            robots.proximity, robot * SENSORS, np.where(total == 0, whole_below(7, luck), reading)
+        )

@@ -51,6 +51,7 @@ ROBOTS = np.dtype(
         ("sensor_column", "i4", ALL_SENSORS),
         ("near_sensors", "u4", ALL_SENSORS),  # a list of those that may have something in reach
         ("ray_sum", "i4", ALL_SENSORS),
+        ("luck", "u8", ALL_SENSORS),
         ("wanted_x", "f8", BATCH),  # where the wheels alone would take the robot
         ("wanted_y", "f8", BATCH),
         ("wanted_heading", "f8", BATCH),

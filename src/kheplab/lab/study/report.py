@@ -57,7 +57,9 @@ def cross_table(summaries: Sequence[Summary]) -> tuple[list[str], list[list[str]
     cells: dict[str, dict[str, str]] = defaultdict(dict)
     for one in summaries:
         median, low, high = map(_figure, (one.median, one.low, one.high))
-        cells[one.condition][heading_of(one.set, one.measure)] = f"{median} ({low},\N{NO-BREAK SPACE}{high})"
+        cells[one.condition][heading_of(one.set, one.measure)] = (
+            f"{median} ({low},\N{NO-BREAK SPACE}{high})"
+        )
     headings = [*dict.fromkeys(heading for row in cells.values() for heading in row)]
     rows = [[name, *(row.get(heading, "-") for heading in headings)] for name, row in cells.items()]
     return [_("condition"), *headings], rows
