@@ -11,7 +11,7 @@ from kheplab.desk.typed import typed_number
 from kheplab.errors import InputError
 from kheplab.formats.files import DECIMAL, decimal
 from kheplab.formats.table_csv import table_sheet
-from kheplab.formats.tlearn.pattern_files import write_data, write_reset, write_teach, write_values
+from kheplab.formats.tlearn.pattern_files import write_data, write_reset, write_teach, written_rows
 from kheplab.formats.tlearn.words import DONT_CARE, LARGEST
 from kheplab.i18n import _
 from kheplab.network.patterns import Coded, Patterns
@@ -46,7 +46,7 @@ class TlearnGrid:
     def cells(self, row: int, columns: range) -> list[str]:
         inputs, targets = self._patterns.coded_inputs, self._patterns.coded_targets
         values = np.r_[inputs.take([row])[0], targets.take([row])[0], row in self._patterns.resets]
-        return write_values(values[columns].astype(np.float32)).split()
+        return next(written_rows(values[np.newaxis, columns].astype(np.float32))).split()
 
     def keys(self, column: int) -> list[Any]:
         if column > self.targets[-1]:

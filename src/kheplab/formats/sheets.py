@@ -119,7 +119,7 @@ class Sheet:
                     raise csv.Error(
                         _("a quotation mark here is not closed, and hides the rows below.")
                     )
-                if any(cells := [cell.strip() for cell in row]):
+                if any(cells := [*map(str.strip, row)]):
                     yield line, cells
                 line = self.header_line + reader.line_num + 1
         except csv.Error as problem:

@@ -3,6 +3,7 @@
 import re
 import warnings
 from collections.abc import Iterable, Sequence
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,7 @@ AMOUNT = re.compile(r"[-+−$€£\s]*\d[\d.,\s]*[%$€£]?")
 THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 FEW_CLASSES = 20
 LARGEST = 1e30
+ROWS_AT_ONCE = 500
 
 
 def load_table(
@@ -82,14 +84,24 @@ class _Columns:
     def __init__(self, path: PathLike, needed: Sequence[str], classes: set[str]) -> None:
         self.classes = classes  # the columns that the user says are so, in lower case
         self.sheet, self._path = table_sheet(path, needed), path
-        self._lines, rows = zip(*self.sheet.rows(len(self.sheet.header)), strict=True)
-        self._cells = list(zip(*rows, strict=False))
+        self._lines: list[int] = []
         self._numbers: dict[str, NDArray[np.float64]] = {}
+        # Each column as a few long texts: an object for every cell would take ten times the room.
+        self._columns: list[list[str]] = [[] for _name in self.sheet.header]
+        rows = self.sheet.rows(len(self.sheet.header))
+        while some := [*islice(rows, ROWS_AT_ONCE)]:
+            self._lines += (line for line, _cells in some)
+            cells = zip(*(cells for _line, cells in some), strict=False)
+            for column, more in zip(self._columns, cells, strict=False):
+                column.append("\0".join(more))
+
+    def _cells(self, place: int) -> list[str]:
+        return "\0".join(self._columns[place]).split("\0")
 
     def fields(self, names: Sequence[str], targets: bool, scale: bool) -> tuple[Field, ...]:
         fields, first = [], 0
         for name, place in zip(names, self.sheet.places(names), strict=True):
-            cells = self._cells[place]
+            cells = self._cells(place)
             if name.lower() in self.classes or _is_text(cells):
                 codes = self._classes(name, cells, targets)
                 fields.append(Field(name, tuple(range(first, first + codes.width)), codes))
@@ -108,28 +120,30 @@ class _Columns:
             columns[field.name] = [None] * len(self._lines)
         read = [*fields.inputs, *given]
         for field, place in zip(read, self.sheet.places([one.name for one in read]), strict=True):
-            cells, target = self._cells[place], field in given
+            name, target = field.name, field in given
             if field.codes:
-                columns[field.name] = self._known_labels(field.name, cells, target, field.codes)
+                columns[name] = self._known_labels(name, self._cells(place), target, field.codes)
+            elif name in self._numbers:
+                columns[name] = self._numbers[name]
             else:
-                columns[field.name] = self._values(field.name, cells, target)
+                columns[name] = self._values(name, self._cells(place), target)
         used = {field.name.lower() for field in read}
         naming = [header.index(name) for name in LABEL_NAMES if name in header and name not in used]
-        labels = map(unguarded, self._cells[naming[0]]) if naming else None
+        labels = map(unguarded, self._cells(naming[0])) if naming else None
         with blaming(self._path):
             inputs, targets = (encode(side, columns) for side in fields)
             return Table(Patterns(inputs, targets, ignore=np.isnan(targets), labels=labels), fields)
 
     def _values(self, name: str, cells: Sequence[str], target: bool) -> NDArray[np.float64]:
-        if name in self._numbers:
-            return self._numbers[name]
         text = "\n".join(cells)
         if "," in text:
             self._check_marks(name, cells)
         try:
             if re.search(r"[^-+.,\deE\n*]", text, re.ASCII) or (DONT_CARE in text and not target):
                 raise ValueError
-            values = np.array(text.replace(",", ".").replace(DONT_CARE, "nan").split("\n"), float)
+            values = np.fromiter(
+                map(float, text.replace(",", ".").replace(DONT_CARE, "nan").split("\n")), float
+            )
             if len(values) != len(cells) or (np.abs(values) > LARGEST).any():
                 raise ValueError
         except ValueError:

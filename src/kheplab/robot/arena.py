@@ -11,6 +11,7 @@ from kheplab.robot.world import Grid, World
 
 MARGIN = 64  # occupied cells added on every side, so that no look-up needs a bounds check
 ROOMY = 255  # the clearance map's ceiling: nothing within 16 cells
+BAND, BAND_OVERLAP = 128, 16  # rows
 STRIP_STEP, STRIP_WIDTH = 4, 32  # columns
 # All that a sensor samples is in a square of 29 cells, and this near to the square's middle.
 WINDOW_MIDDLE, WINDOW_REACH = 14, 205  # cells; squared cells
@@ -75,6 +76,16 @@ def _near(clearance: NDArray[np.uint8], strips: int) -> NDArray[np.uint8]:
 
 
 def _clearance(occupied: Grid) -> NDArray[np.uint8]:
+    """A band of rows at a time, so that a large world's working space stays in the cache."""
+    clearance = np.empty(occupied.shape, np.uint8)
+    for top in range(0, len(occupied), BAND):
+        first = max(top - BAND_OVERLAP, 0)
+        band = _squared_distances(occupied[first : top + BAND + BAND_OVERLAP])
+        clearance[top : top + BAND] = band[top - first :][:BAND]
+    return clearance
+
+
+def _squared_distances(occupied: Grid) -> NDArray[np.uint16]:
     """An exact distance transform up to ROOMY, one axis at a time.
 
     The point of an obstacle nearest to a cell's corner is itself a corner, so the squares are
@@ -90,4 +101,4 @@ def _clearance(occupied: Grid) -> NDArray[np.uint8]:
             farther = before + shift * shift
             np.minimum(view[shift:], farther[:-shift], out=view[shift:])
             np.minimum(view[:-shift], farther[shift:], out=view[:-shift])
-    return squares.astype(np.uint8)
+    return squares

@@ -143,7 +143,12 @@ class Space:
                 raise InputError(
                     _("There is no free space in the start area of {world}.", world=self._title)
                 )
-        return np.arange(allowed.size, dtype=np.int32)[allowed.ravel()]
+        columns = np.arange(allowed.shape[1], dtype=np.int32)
+        cells, ends = np.empty(np.count_nonzero(allowed), np.int32), allowed.sum(axis=1).cumsum()
+        for row, end in enumerate(ends.tolist()):  # flatnonzero would take twice the memory
+            own = columns[allowed[row]] + row * len(columns)
+            cells[end - len(own) : end] = own
+        return cells
 
 
 _spaces: WeakKeyDictionary[World, Space] = WeakKeyDictionary()

@@ -18,7 +18,7 @@ from kheplab.formats.files import (
     write_text,
 )
 from kheplab.formats.tlearn.lists import read_numbers
-from kheplab.formats.tlearn.pattern_files import write_values
+from kheplab.formats.tlearn.pattern_files import written_rows
 from kheplab.i18n import _
 from kheplab.network.codes import Codes
 from kheplab.network.model import Field
@@ -86,8 +86,8 @@ def load_translation(path: PathLike, outputs: int) -> tuple[Field, ...]:
 def write_codes(codes: Codes, path: PathLike) -> None:
     if unfit := [label for label in codes.labels if len(label.split()) != 1]:
         raise file_error(path, _("the label {label} must be a single word.", label=shown(unfit[0])))
-    rows = zip(codes.labels, codes.vectors, strict=True)
-    write_text(path, "".join(f"{label} {write_values(vector)}\n" for label, vector in rows))
+    rows = zip(codes.labels, written_rows(codes.vectors), strict=True)
+    write_text(path, "".join(f"{label} {vector}\n" for label, vector in rows))
 
 
 def _lines(path: PathLike) -> list[Line]:

@@ -2,6 +2,8 @@
 
 import re
 import warnings
+from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +18,8 @@ from kheplab.formats.tlearn.words import DONT_CARE, Words
 from kheplab.i18n import _
 from kheplab.network.codes import check_table_size
 from kheplab.network.patterns import Coded, Patterns
+
+VALUES_AT_ONCE = 1_000_000
 
 
 class Teaching(NamedTuple):
@@ -121,11 +125,12 @@ def write_reset(patterns: Patterns, path: PathLike) -> None:
     write_text(path, "".join(f"{value}\n" for value in (len(patterns.resets), *patterns.resets)))
 
 
-def write_values(values: NDArray[np.float32]) -> str:
-    """The shortest decimals that read back as the same numbers."""
-    return " ".join(text.removesuffix(".0") for text in values.astype(str)).replace(
-        "nan", DONT_CARE
-    )
+def written_rows(table: NDArray[np.float32]) -> Iterator[str]:
+    """In the shortest decimals that read back as the same numbers."""
+    for part in np.array_split(table, 1 + table.size // VALUES_AT_ONCE):
+        values, places = np.unique(part + 0.0, return_inverse=True)  # the sum makes -0 plain 0
+        texts = [text.removesuffix(".0").replace("nan", DONT_CARE) for text in values.astype(str)]
+        yield from map(" ".join, np.array(texts, object)[places].reshape(part.shape).tolist())
 
 
 def _write(coded: Coded, path: PathLike, stamped: bool = False) -> None:
@@ -133,7 +138,7 @@ def _write(coded: Coded, path: PathLike, stamped: bool = False) -> None:
     localist = (
         codes.shape[1] > 1 and ((codes == 1).sum(1) == 1).all() and ((codes != 0).sum(1) == 1).all()
     )
-    texts = [str(code.argmax() + 1) if localist else write_values(code) for code in codes]
+    texts = [*(map(str, (codes.argmax(axis=1) + 1).tolist()) if localist else written_rows(codes))]
     lines = (f"{place} " * stamped + texts[row] + "\n" for place, row in enumerate(rows.tolist()))
     write_text(path, f"{KINDS[bool(localist)]}\n{len(rows)}\n" + "".join(lines))
 
@@ -143,8 +148,7 @@ def _stamps(words: Words, count: int, stride: int, patterns: int) -> NDArray[np.
     if len(words) < count * stride:
         return None
     stamps = [-1]
-    for place in range(0, count * stride, stride):
-        stamp = words.items[place]
+    for place, stamp in islice(enumerate(words), 0, count * stride, stride):
         if not (stamp.isdecimal() and len(stamp) < 10 and stamps[-1] < int(stamp) < patterns):
             if not words.in_lines_of(stride):
                 return None
@@ -161,7 +165,7 @@ def _stamps(words: Words, count: int, stride: int, patterns: int) -> NDArray[np.
 
 
 def _localist(words: Words, places: range, width: int, noun: str, dont_care: bool = False) -> Coded:
-    items = words.items[places.start : places.stop : places.step]
+    items = [*islice(words, places.start, places.stop, places.step)]
     row_of = {item: row for row, item in enumerate(dict.fromkeys(items))}
     with blaming(words.path):
         check_table_size(len(row_of), width)

@@ -3,6 +3,7 @@
 import re
 import warnings
 from collections import Counter
+from itertools import islice
 
 from kheplab.checks import shown, suggestion
 from kheplab.errors import Notice
@@ -81,7 +82,7 @@ def _without_separators(words: Words, totals: set[int]) -> Words:
 
 def _with_bits_parted(words: Words, count: int, width: int, may_be_stamped: bool) -> Words:
     """Reads 0110 as four values, where the width of a row leaves no doubt."""
-    joined = next(filter(NOT_A_NUMBER.fullmatch, dict.fromkeys(words.items[:SAMPLE])), None)
+    joined = next(filter(NOT_A_NUMBER.fullmatch, dict.fromkeys(islice(words, SAMPLE))), None)
     if width == 1 or (len(words) >= count * width and not joined):
         return words
 

@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +18,12 @@ from kheplab.i18n import _
 LARGEST = float(np.finfo(np.float32).max)
 DONT_CARE = "*"
 SAMPLE = 1_000  # words, to tell what kind a file has
+PIECE = re.compile(
+    r".{1,100000}\S*", re.DOTALL
+)  # a list of every word would take ten times the text
+PLAIN = str.maketrans(
+    "", "", "-+.0123456789eE* \t\n"
+)  # in such words, `float` takes only what we do
 
 
 class Words:
@@ -25,7 +31,7 @@ class Words:
 
     def __init__(self, text: str, path: PathLike, first_line: int = 1) -> None:
         self.text, self.path, self.first_line = text, path, first_line
-        self.items = text.split()
+        self._length = sum(len(piece.split()) for piece in self._pieces())
 
     @classmethod
     def after(cls, text: str, start: int, path: PathLike) -> "Words":
@@ -36,7 +42,17 @@ class Words:
         return Words(text, self.path, self.first_line)
 
     def __len__(self) -> int:
-        return len(self.items)
+        return self._length
+
+    def __iter__(self) -> Iterator[str]:
+        return chain.from_iterable(map(str.split, self._pieces()))
+
+    def _pieces(self) -> Iterator[str]:
+        return (match[0] for match in PIECE.finditer(self.text))
+
+    @cached_property
+    def items(self) -> list[str]:
+        return self.text.split()
 
     @cached_property
     def per_line(self) -> list[int]:
@@ -45,7 +61,7 @@ class Words:
     def in_lines_of(self, length: int) -> bool:
         """Whether every line that is not blank has this many words."""
         lengths = (len(line.split()) for line in self.text.split("\n"))
-        return bool(self.items) and all(found in (0, length) for found in lengths)
+        return bool(self) and all(found in (0, length) for found in lengths)
 
     def error(self, position: int, message: str) -> FileError:
         """About the word at `position`, or the last word if there are fewer."""
@@ -65,18 +81,18 @@ class Words:
 
     def numbers(self, count: int, dont_care: bool = False) -> NDArray[np.float32]:
         """The first `count` words. With `dont_care`, a * becomes NaN."""
-        items = self.items[:count]
-        if len({*items[:SAMPLE]}) > SAMPLE / 10 and not re.search(r"[^-+.0-9eE*\s]", self.text):
-            # Measurements seldom repeat, and without letters `float` takes only what we do.
-            texts = ("nan" if item == DONT_CARE else item for item in items) if dont_care else items
+        if not self.text.translate(PLAIN):
+            starred = dont_care and DONT_CARE in self.text
+            words = self.rewritten(self.text.replace(DONT_CARE, "nan")) if starred else self
             with suppress(ValueError), np.errstate(over="ignore"):
-                if not np.isinf(values := np.fromiter(map(float, texts), np.float32, count)).any():
+                values = np.fromiter(map(float, words), np.float32, count)
+                if not (np.isinf(values).any() or "-*" in self.text or "+*" in self.text):
                     return values
         parsed = _Parsed({DONT_CARE: np.nan} if dont_care else {})
         try:
-            return np.fromiter(map(parsed.__getitem__, items), np.float32, count)
+            return np.fromiter(map(parsed.__getitem__, self), np.float32, count)
         except InputError as problem:
-            position = next(place for place, item in enumerate(items) if item not in parsed)
+            position = next(place for place, item in enumerate(self) if item not in parsed)
             raise self.error(position, str(problem)) from None
 
 
