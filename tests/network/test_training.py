@@ -110,6 +110,14 @@ def test_side_by_side_is_exact_for_any_graph(seed):
         assert_same(result, kl.train(network, patterns, **settings))
 
 
+@pytest.mark.parametrize("sizes", [(3, 16, 1), (5, 37, 18, 3)])
+def test_wide_layers_pass_back_the_same_error_in_either_layout(sizes):
+    networks = [kl.Network.layered(*sizes, seed=seed) for seed in range(6)]
+    patterns = random_patterns(networks[0], 5)
+    together = kl.train_many(networks, patterns, sweeps=30)
+    assert_same(together[3], kl.train(networks[3], patterns, sweeps=30))
+
+
 def test_results_do_not_depend_on_the_slices(monkeypatch):
     network = kl.Network.layered(2, 3, 1, seed=1)
     whole = kl.train(network, XOR, sweeps=999, log_every=7)

@@ -123,3 +123,12 @@ def test_a_wedged_robot_can_turn_and_back_away(mode, opening):
         for _ in range(10):
             simulation.step(-10, -10)
         assert simulation.pose.x < wedged.x - 40
+
+
+def test_near_misses_are_the_steps_that_end_within_about_three_mm():
+    world = kl.load_world("clutter")
+    run = kl.drive(kl.load_controller("classic"), world, steps=3000, seed=18)
+    ends = [*zip(run.trace["x"][1:], run.trace["y"][1:], strict=True), run.final_pose[:2]]
+    gaps = np.array([twins.distance_to_obstacle(world, x, y) for x, y in ends]) - RADIUS
+    assert 0 < run.trace["bumped"].sum() <= run.scores.near_misses
+    assert (gaps < 0.05).sum() <= run.scores.near_misses <= (gaps < 4.4).sum() < 3000

@@ -6,6 +6,7 @@ import twins
 from samples import OWN, REFERENCE, columns, needs_reference, read_table, rough_world
 
 import kheplab as kl
+from kheplab.robot import arena, proximity
 from kheplab.robot.angles import cos_sin
 
 RECORDED = [pytest.param(OWN / "yard.world", OWN / "yard_sensors.csv", id="yard")] + [
@@ -63,6 +64,20 @@ def test_a_lone_cell_is_never_missed_by_the_shortcut():
     poses = rng.uniform((110, 110, -pi), (290, 290, pi), (10_000, 3))
     expected = [twins.proximity(world, pose) for pose in poses.tolist()]
     np.testing.assert_array_equal(kl.sense(world, poses, noise=False).proximity, expected)
+
+
+def test_a_sensors_window_holds_all_its_points():
+    angles = np.linspace(-pi, pi, 36_001)[:, np.newaxis]
+    cos, sin, ahead, right = np.cos(angles), np.sin(angles), proximity.AHEAD, proximity.RIGHT
+    for nudge in -1e-9, 1e-9:
+        cells = [
+            np.trunc(ahead * along + right * across + nudge)
+            - np.floor(proximity.WINDOW_AHEAD * along - proximity.WINDOW_CORNER - nudge)
+            for along, across in ((cos, sin), (-sin, cos))
+        ]
+        assert np.min(cells) >= 0 and np.max(cells) <= arena.STRIP_WIDTH - arena.STRIP_STEP
+        gaps = np.abs(np.add(cells, 0.5 - arena.WINDOW_MIDDLE)) - 0.5
+        assert (gaps**2).sum(axis=0).max() <= arena.WINDOW_REACH
 
 
 def test_a_flat_wall_gives_the_known_levels():
