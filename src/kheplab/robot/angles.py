@@ -1,4 +1,4 @@
-"""Angles, a vector at a time: the library's functions take one number."""
+"""Angles and lengths, a vector at a time: the library's functions take one number."""
 
 from math import factorial, pi
 
@@ -17,6 +17,11 @@ SINE_SERIES = tuple((-1) ** n / factorial(2 * n + 1) for n in range(8, 0, -1))
 def wrap(angle: Vector) -> Vector:
     """The same angle in -pi..pi, for one that is less than a turn outside."""
     return np.where(angle > pi, angle - 2 * pi, np.where(angle < -pi, angle + 2 * pi, angle))
+
+
+@helper
+def length_of(dx: Vector, dy: Vector) -> Vector:
+    return np.sqrt(dx * dx + dy * dy)
 
 
 @helper

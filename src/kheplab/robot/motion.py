@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kheplab.jit import Record, helper
-from kheplab.robot.angles import cos_sin, wrap
+from kheplab.robot.angles import cos_sin, length_of, wrap
 from kheplab.robot.arena import MARGIN, Arena
 from kheplab.robot.body import SENSORS, SPEED_UNIT, TOP_SPEED, WHEEL_BASE
 from kheplab.robot.contact import PLENTY, SLIDE, STOP, fits, slide
-from kheplab.robot.merit import NO_AIM, reward
+from kheplab.robot.merit import NO_AIM, rewards
 from kheplab.robot.neighbours import Neighbours, make_way
 from kheplab.robot.noise import MOTION_STREAM, draw, skip, whole_below
 from kheplab.robot.objects import CELL
@@ -49,13 +49,15 @@ def move(
         if not robots.stopped[robot]:
             _record(robots, robot, logbook.trace[robot, robots.steps[robot] % kept])
     _arrive(robots, logbook, lanes)
-    for robot in range(count if robots.aim != NO_AIM else 0):
-        if not robots.stopped[robot]:
-            is_new = not logbook.visited.flat[robots.square[robot]]
-            robots.merit[robot] += reward(robots, robot, arena, is_new)
-    running, stops = 0, robots.contact_mode == STOP
     for robot in range(count):
+        robots.was_visited[robot] = logbook.visited.flat[robots.square[robot]]
         logbook.visited.flat[robots.square[robot]] = True
+    if robots.aim != NO_AIM:
+        earned = np.where(
+            load(robots.stopped, 0, len(lanes)) == 0, rewards(robots, arena, lanes), 0
+        )
+        store(robots.merit, 0, load(robots.merit, 0, len(lanes)) + earned)
+    running, stops = 0, robots.contact_mode == STOP
     for robot in range(count):
         robots.stopped[robot] |= robots.bumped[robot] & stops
         running += not robots.stopped[robot]
@@ -126,8 +128,7 @@ def _arrive(robots: Record, logbook: Logbook, lanes: Vector) -> None:
     store(robots.y, 0, y)
     store(robots.heading, 0, heading)
 
-    length = np.sqrt((x - from_x) * (x - from_x) + (y - from_y) * (y - from_y))
-    store(robots.path, 0, load(robots.path, 0, width) + length)
+    store(robots.path, 0, load(robots.path, 0, width) + length_of(x - from_x, y - from_y))
     store(robots.steps, 0, np.where(goes, steps + 1, steps))
     _robots, rows, columns = logbook.visited.shape
     row, column = convert(y, np.uint32) // SQUARE, convert(x, np.uint32) // SQUARE

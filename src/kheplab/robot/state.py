@@ -57,6 +57,7 @@ ROBOTS = np.dtype(
         ("wanted_heading", "f8", BATCH),
         ("wanted_cell", "u4", BATCH),  # a flat index into the clearance map
         ("square", "u4", BATCH),  # and into the logbook's squares
+        ("was_visited", "u1", BATCH),  # that square, before the last step
         # The same for every robot.
         ("mount_forward", "f8", SENSORS),
         ("mount_left", "f8", SENSORS),
