@@ -48,6 +48,8 @@ RACES = [
     Race("1,024 robots together in 25 m²", "1024 together", "kheplab", "1024 apart", 0.33),
     Race("one robot, compiled loop", "one robot", "Kheperax", "one robot", 10),
     Race("one robot, Python loop", "python loop", "Enki", "python loop", 5),
+    Race("that loop with no simulator", "controller alone", "Enki", "python loop"),
+    Race("that loop with a lean controller", "lean python loop", "Enki", "lean python loop"),
     Race("one robot, Python loop", "python loop", "Kheperax", "python loop"),
     Race("1,024 robots in Gymnasium", "gymnasium", "Kheperax", "population", 5),
     Race("evolution, CMA-ES", "evolve cma-es", "kheplab", "bare evaluate", 0.7),

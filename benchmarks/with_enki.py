@@ -1,11 +1,12 @@
 """Enki from a Python loop. Its binding has no Khepera, so an e-puck with eight sensors drives."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 import pyenki
 
-from benchmarks.worker import STEPS, Setting, Workload, numpy_controller, serve
+from benchmarks.worker import STEPS, Setting, Workload, python_loops, serve
 
 STEP_SECONDS, TOP_SPEED, TOUCHING = 0.0625, 8, 3000  # s, cm/s, reading
 LIKE_A_KHEPERA = [5, 6, 7, 0, 1, 2, 3, 4]  # the e-puck's sensors, from the left one clockwise
@@ -19,16 +20,15 @@ def prepare(setting: Setting) -> dict[str, Workload]:
         world.addObject(wall)
     robot.pos = (50, 50)
     world.addObject(robot)
-    control = numpy_controller(setting["classic"])
 
-    def python_loop() -> int:
+    def python_loop(control: Callable[[np.ndarray], np.ndarray]) -> int:
         for _ in range(STEPS):
             readings = np.array(robot.proximitySensorValues)[LIKE_A_KHEPERA] / TOUCHING
             robot.leftSpeed, robot.rightSpeed = (TOP_SPEED * control(readings)).tolist()
             world.step(STEP_SECONDS)
         return STEPS
 
-    return {"python loop": python_loop}
+    return python_loops(python_loop, setting["classic"])
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
 from functools import partial
 from itertools import count
 from pathlib import Path
@@ -22,6 +23,7 @@ from benchmarks.worker import (
     Setting,
     Workload,
     numpy_controller,
+    python_loops,
     serve,
 )
 
@@ -55,7 +57,6 @@ def prepare(setting: Setting) -> dict[str, Workload]:
     controller, seeds = kl.load_controller("classic"), count()
     arena, clutter = kl.load_world("arena"), kl.load_world("clutter")
     moving, random = np.array(setting["moving"]), np.array(setting["random"])
-    control = numpy_controller(setting["classic"])
 
     def population(world: kl.World, weights: np.ndarray, threads: int = 1) -> int:
         # A population shares its start, so each call takes another.
@@ -67,7 +68,7 @@ def prepare(setting: Setting) -> dict[str, Workload]:
         kl.evaluate(controller, arena, runs=1, steps=100 * STEPS, seed=next(seeds), threads=1)
         return 100 * STEPS
 
-    def python_loop() -> int:
+    def python_loop(control: Callable[[np.ndarray], np.ndarray]) -> int:
         simulation = kl.Simulation(arena, seed=next(seeds))
         for _ in range(STEPS):
             simulation.step(*(10 * control(simulation.sense().proximity / 1023)).tolist())
@@ -84,6 +85,12 @@ def prepare(setting: Setting) -> dict[str, Workload]:
     def together(world: kl.World, robots: int) -> int:
         kl.drive_together([controller] * robots, world, steps=STEPS, seed=next(seeds), trace=False)
         return robots * STEPS
+
+    def controller_alone() -> int:
+        control, readings = numpy_controller(setting["classic"]), np.zeros(8, np.int32)
+        for _ in range(STEPS):
+            (10 * control(readings / 1023)).tolist()
+        return STEPS
 
     fleet = gymnasium.make_vec("kheplab.gym:Khepera-v0", ROBOTS, world=arena, steps=STEPS)
     reflex = kl.load_controller("braitenberg").weights.reshape(2, -1).T / 10
@@ -125,7 +132,8 @@ def prepare(setting: Setting) -> dict[str, Workload]:
         "evolve ga": partial(evolve, "ga"),
         "bare evaluate": bare_evaluate,
         "one robot": one_robot,
-        "python loop": python_loop,
+        "controller alone": controller_alone,
+        **python_loops(python_loop, setting["classic"]),
     }
     for world, robots in (arena, 32), (hall, 10), (hall, 100), (hall, ROBOTS):
         workloads[f"{robots} together"] = partial(together, world, robots)

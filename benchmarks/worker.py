@@ -5,6 +5,7 @@ import os
 import sys
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 Setting = dict[str, Any]
@@ -65,3 +66,24 @@ def numpy_controller(weights: list[float]) -> Callable[[Any], Any]:
         return 2.5 / (1 + np.exp(-(output_weights @ activity + output_bias))) - 1.25
 
     return control
+
+
+def lean_controller(weights: list[float]) -> Callable[[Any], Any]:
+    """The same function in half the NumPy calls, as logistic(x) = (1 + tanh(x / 2)) / 2."""
+    import numpy as np
+
+    hidden, output = np.reshape(weights[:45], (5, 9)) / 2, np.reshape(weights[45:], (2, 6)) / 4
+    hidden_bias, hidden_weights = hidden[:, 0].copy(), hidden[:, 1:].copy()
+    output_bias, output_weights = output[:, 0] + output.sum(axis=1), output[:, 1:].copy()
+
+    def control(readings: Any) -> Any:
+        activity = np.tanh(hidden_weights.dot(readings) + hidden_bias)
+        return 1.25 * np.tanh(output_weights.dot(activity) + output_bias)
+
+    return control
+
+
+def python_loops(loop: Callable[[Any], int], weights: list[float]) -> dict[str, Workload]:
+    """`loop` takes a controller."""
+    controllers = {"python loop": numpy_controller, "lean python loop": lean_controller}
+    return {name: partial(loop, make(weights)) for name, make in controllers.items()}

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from contextlib import ExitStack
+from itertools import chain
 from typing import TypeAlias
 
 from kheplab.checks import whole_number
@@ -37,18 +38,17 @@ def run_jobs(jobs: Sequence[Job], total: int, threads: int, progress: Progress |
     threads = min(threads, len(jobs))
     done = [0] * max(threads, 1)  # a count for each thread
     waiting = iter(jobs)
-    stop = threading.Event()
+    stop, at_work = threading.Event(), [threading.Lock() for _thread in done]
 
     def report() -> None:
         if progress:
             progress(sum(done), total)
 
     def work(thread: int) -> None:
-        for job in waiting:
-            for amount in job:
+        slices = chain.from_iterable(waiting)
+        with at_work[thread]:
+            while not stop.is_set() and (amount := next(slices, None)) is not None:
                 done[thread] += amount
-                if stop.is_set():
-                    return
                 if threads == 1:
                     report()
 
@@ -69,3 +69,6 @@ def run_jobs(jobs: Sequence[Job], total: int, threads: int, progress: Progress |
                 report()
         finally:
             stop.set()
+            for lock in at_work:  # the pool does not wait for a thread whose start Ctrl-C cut short
+                with lock:
+                    pass

@@ -112,6 +112,8 @@ def test_a_killed_study_goes_on_and_neither_loses_nor_repeats_a_run(mixed, folde
     assert len(kl.Study(mixed, "cut").waiting) == 5 + 8
     (folder / "in/data/or.csv").write_text("a;b;y\n0;0;no\n0;1;no\n1;0;yes\n")
     assert len(kl.Study(mixed, "cut").waiting) == 5 + 8 + 16
+    mixed.write_text(mixed.read_text().replace("population", 'test_worlds = ["maze"]\npopulation'))
+    assert len(kl.Study(mixed, "cut").waiting) == 5 + 8 + 16 + 8
 
 
 def test_a_cluster_that_loses_a_worker_gives_the_local_results(mixed, folder):

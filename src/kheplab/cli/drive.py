@@ -86,7 +86,7 @@ def drive(
     as_json: AsJson = False,
 ) -> None:
     from kheplab.checks import whole_number
-    from kheplab.lab.outing import Wanted, prepared, saved_pose
+    from kheplab.lab.outing import Wanted, prepared
     from kheplab.robot.crowd import MOST_ROBOTS
 
     robots = whole_number("--robots", robots, 1, MOST_ROBOTS)
@@ -118,24 +118,9 @@ def drive(
             )
         else:
             place = kl.load_world(world)
-            settings: dict[str, Any] = {
-                "steps": steps,
-                "seed": seed,
-                "noise": noise,
-                "contact": contact,
-            }
-            settings |= {"trace": bool(trace or video), "progress": progress}
-            if len(controllers) == 1:
-                start = (
-                    poses[0]
-                    if poses
-                    else None
-                    if run is not None
-                    else saved_pose(controllers[0], place)
-                )
-                settings |= {"pose": start, "run": run or 0}
-            else:
-                settings["poses"] = poses or None
+            settings: dict[str, Any] = {"steps": steps, "seed": seed, "progress": progress}
+            settings |= {"noise": noise, "contact": contact, "trace": bool(trace or video)}
+            settings |= _starts(controllers, place, poses, run)
             runs = _simulate(controllers, place, wanted, settings)
             wanted.write(runs, stage)
 
@@ -155,6 +140,19 @@ def drive(
             _print_rows(rows)
     for path in filter(None, () if as_json else wanted):
         say(_("Wrote {path}", path=path))
+
+
+def _starts(
+    controllers: list["Controller"], world: "kl.World", poses: list[Any], run: int | None
+) -> dict[str, Any]:
+    """A lone robot starts where its file left it, unless it is given a pose or a run."""
+    from kheplab.lab.outing import saved_pose
+
+    if len(controllers) > 1:
+        return {"poses": poses or None}
+    if poses or run is not None:
+        return {"pose": poses[0] if poses else None, "run": run or 0}
+    return {"pose": saved_pose(controllers[0], world)}
 
 
 def _simulate(

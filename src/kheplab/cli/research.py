@@ -45,8 +45,9 @@ def evolve(
     hidden: Annotated[int | None, in_panel(NETWORK, _("Hidden nodes."))] = None,
     memory: Annotated[str | None, in_panel(NETWORK, _("none, recurrent or hebbian."))] = None,
     symmetric: Annotated[
-        bool | None, in_panel(NETWORK, _("The same on the left as on the right."), "--symmetric")
+        bool | None, in_panel(NETWORK, _("The same on the left as on the right."))
     ] = None,
+    limit: Annotated[float | None, in_panel(NETWORK, _("The largest size of a weight."))] = None,
     start: Annotated[
         str | None, in_panel(NETWORK, _("A controller to start from, such as classic."))
     ] = None,

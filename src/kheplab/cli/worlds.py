@@ -30,8 +30,8 @@ def list_worlds(as_json: AsJson = False) -> None:
         generated = {
             "random:N": _("a room generated from the seed N"),
             "sparse:N, dense:N": _("the same, with fewer things in it or with more"),
-            "gravel:N": _("a room strewn with small things"),
             "lit:N": _("the same, with three lamps"),
+            "gravel:N": _("a room strewn with small things"),
             "maze:N": _("a maze generated from the seed N"),
         }
         print_table([_("world"), _("description")], (descriptions | generated).items(), words=2)

@@ -20,9 +20,9 @@ from kheplab.network.network import Network
 from kheplab.network.plan import Layout, layout_of
 from kheplab.network.rows import by_lane
 from kheplab.network.workings import Workings
-from kheplab.robot.batch import new_state
 from kheplab.robot.body import SENSOR_NAMES, SENSORS, Body, Readings
 from kheplab.robot.motion import whole_speed
+from kheplab.robot.trial import new_state
 
 STANDARD_BODY = Body()
 
@@ -114,7 +114,7 @@ class NetworkController:
     @property
     def activity(self) -> NDArray[np.float32]:
         """Of every input and node, at the last call."""
-        return self._reflex.brains.activity[self._layout(1).unit_rows[1:]]
+        return self._reflex.brains.activity[self._layout().unit_rows[1:]]
 
     @property
     def outputs(self) -> NDArray[np.float32]:
@@ -125,7 +125,7 @@ class NetworkController:
     @property
     def workings(self) -> Workings:
         """The sums of the last call."""
-        return Workings.from_rows(self.network, self._layout(1), self._reflex.brains.activity)
+        return Workings.from_rows(self.network, self._layout(), self._reflex.brains.activity)
 
     def unit_names(self) -> list[str]:
         topology = self._network.topology
@@ -168,11 +168,11 @@ class NetworkController:
         network = self._network
         self._network = network.with_weights(np.where(network.topology.plastic, 0, network.weights))
         if "_reflex" in vars(self):
-            self._reflex.brains.weights[:] = self._layout(1).pack(self._network.weights[np.newaxis])
+            self._reflex.brains.weights[:] = self._layout().pack(self._network.weights[np.newaxis])
 
     def brains(self, weights: NDArray[np.float32]) -> Brains:
         """This controller for a batch of robots, with a row of `weights` for each."""
-        layout = self._layout(len(weights))
+        layout = self._layout(side_by_side=len(weights) > 1)
         packed, activity = layout.pack(weights), layout.resting_activity()
         if self._first_activity is not None:
             by_lane(activity)[layout.unit_rows[1:]] = self._first_activity[:, np.newaxis]
@@ -185,25 +185,25 @@ class NetworkController:
 
     def set_first_activity(self, brains: Brains, lane: int) -> None:
         """Make one robot of a batch start as this controller does."""
-        rows = self._layout(brains.weights.ndim).unit_rows[1:]
+        rows = self._layout(brains.side_by_side).unit_rows[1:]
         by_lane(brains.activity)[rows, lane] = (
             0 if self._first_activity is None else self._first_activity
         )
 
     def weights_in(self, brains: Brains, lane: int) -> NDArray[np.float32]:
         """What a robot's weights have become."""
-        return self._layout(brains.weights.ndim).unpack(brains.weights, lane)
+        return self._layout(brains.side_by_side).unpack(brains.weights, lane)
 
     def continued(self, brains: Brains, lane: int, body: Body) -> Self:
         """A copy that takes up where one of a batch of robots has got to."""
         twin = self.with_weights(self.weights_in(brains, lane)).with_body(body)
         if self._network.topology.recurrent:
-            rows = self._layout(brains.weights.ndim).unit_rows[1:]
+            rows = self._layout(brains.side_by_side).unit_rows[1:]
             twin._first_activity = np.nan_to_num(by_lane(brains.activity)[rows, lane])
         return twin
 
-    def _layout(self, robots: int) -> Layout:
-        return layout_of(self._network.topology, side_by_side=robots > 1)
+    def _layout(self, side_by_side: bool = False) -> Layout:
+        return layout_of(self._network.topology, side_by_side=side_by_side)
 
     @cached_property
     def _reflex(self) -> "_Reflex":

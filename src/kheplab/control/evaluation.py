@@ -19,9 +19,10 @@ from kheplab.control.run import traced_steps
 from kheplab.control.scores import Scores
 from kheplab.errors import InputError
 from kheplab.i18n import _
-from kheplab.robot.batch import TALLY, Batch, Trial, luck_of_runs
+from kheplab.robot.batch import TALLY, Batch
 from kheplab.robot.simulation import Stepper
 from kheplab.robot.state import BATCH, TRACE
+from kheplab.robot.trial import Trial, luck_of_runs
 from kheplab.robot.world import World
 from kheplab.work import Job, Progress, run_jobs, thread_count
 

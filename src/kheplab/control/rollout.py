@@ -30,6 +30,10 @@ class Brains(NamedTuple):
     wheels: WheelRule
     right_speed: float  # for a network with only one output
 
+    @property
+    def side_by_side(self) -> bool:
+        return self.weights.ndim > 1
+
 
 @kernel
 def roll_out(state: State, arena: Arena, logbook: Logbook, brains: Brains, steps: int) -> int:

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from kheplab.control.controller import NetworkController
 from kheplab.control.situations import ALIKE, OPPOSED, Situations
+from kheplab.control.wheels import Proportional
 from kheplab.desk.history import History
 from kheplab.errors import InputError
 from kheplab.formats.by_name import read_controller
@@ -28,7 +29,7 @@ REACTIONS = {
     "backward": (0.1, 0.1),
     "stop": (0.5, 0.5),
 }
-SPEED_PER_TARGET, STILL = 25, 0.5
+SPEED_PER_TARGET, STILL = Proportional.gain, Proportional.centre
 
 
 def empty_table(with_light: bool = False) -> Situations:

@@ -13,8 +13,8 @@ from kheplab.control.evaluation import MOST_RUNS, Evaluation, run_evaluations
 from kheplab.control.scores import Scores
 from kheplab.errors import InputError
 from kheplab.i18n import _
-from kheplab.robot.batch import check_aim
 from kheplab.robot.contact import CONTACT_MODES
+from kheplab.robot.trial import check_aim
 from kheplab.robot.world import World
 from kheplab.work import Progress, thread_count
 

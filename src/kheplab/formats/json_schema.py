@@ -174,6 +174,7 @@ class EvolveEntry(Entry):
     hidden: int | None = None
     memory: str | None = None
     symmetric: bool | None = None
+    limit: float | None = None
     optimiser: str = defaults.OPTIMISER
     population: int = defaults.POPULATION
     sigma: float | None = None

@@ -27,7 +27,7 @@ from kheplab.work import Progress
 
 CHAMPION, CHECKPOINT, FIGURE, LOG = "champion.json", "checkpoint.json", "fitness.png", "fitness.csv"
 CHECKPOINT_INTERVAL = 5  # seconds
-DESIGN = ("hidden", "memory", "symmetric")
+DESIGN = ("hidden", "memory", "symmetric", "limit")
 MOST_FITNESSES = 10_000_000  # so that a checkpoint can be read again
 
 

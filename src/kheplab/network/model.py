@@ -162,5 +162,11 @@ def encode(fields: Sequence[Field], columns: Mapping[str, Any]) -> NDArray[np.fl
     for field in fields:
         column = columns[field.name]
         with np.errstate(over="ignore"):
-            rows[:, field.places] = field.encode([column] if np.isscalar(column) else list(column))
+            rows[:, field.places] = field.encode(_listed(column))
     return rows
+
+
+def _listed(column: Any) -> Any:
+    if np.isscalar(column):
+        return [column]
+    return column if isinstance(column, np.ndarray) else list(column)

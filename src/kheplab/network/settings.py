@@ -25,9 +25,7 @@ class Settings:
 
     rate: float = defaults.RATE
     momentum: float = defaults.MOMENTUM
-    order: str = (
-        "sequential"  # "random" draws with replacement; "shuffled" is a new order each pass
-    )
+    order: str = "sequential"  # "random" draws with replacement; "shuffled" is anew each pass
     seed: int | None = None  # of the order
     update_every: int = 1  # sweeps whose gradients are summed into one change
     loss: str = "squared"  # or "cross-entropy", for logistic outputs

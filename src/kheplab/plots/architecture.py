@@ -1,5 +1,6 @@
 """The architecture diagram. A small network shows every unit; a larger one shows slabs of them."""
 
+import math
 from collections import defaultdict
 from itertools import groupby
 from typing import Any, NamedTuple
@@ -122,13 +123,8 @@ def _slab_text(box: Box, topology: Topology) -> str:
     functions = topology.functions[
         box.first - topology.first_node : box.last + 1 - topology.first_node
     ]
-    kind = (
-        _("input")
-        if box.role == "input"
-        else functions[0]
-        if len({*functions}) == 1
-        else _("mixed")
-    )
+    kind = functions[0] if len({*functions}) == 1 else _("mixed")
+    kind = _("input") if box.role == "input" else kind
     return f"{span}\n{box.last + 1 - box.first} × {kind}"
 
 
@@ -179,15 +175,7 @@ def _draw_arrows(
             )
             start, end, bend = corner - (0.24, 0.03), corner - (0.03, 0.24), -1.9
         else:
-            rise, two_way = boxes[target].row - boxes[source].row, delayed or kind[1]
-            bend = (
-                0.35
-                if rise == 0
-                else 0.45
-                if abs(rise) > 1
-                else 0.2 * (two_way and (counted or rise < 0))
-            )
-            bend *= -1 if rise < -1 else 1  # a Jordan network's context is on the right
+            bend = _bend(boxes[target].row - boxes[source].row, any(kind), counted)
         arrow = FancyArrowPatch(
             tuple(start), tuple(end), connectionstyle=f"arc3,rad={bend}", arrowstyle="-|>",
             mutation_scale=16 if counted else 11, linewidth=1.8 if counted else 0.9, **_line(*kind),
@@ -209,6 +197,15 @@ def _draw_arrows(
                 zorder=5,
             )
     return kinds
+
+
+def _bend(rise: int, may_be_two_way: bool, counted: bool) -> float:
+    """Enough to go round what stands between, or to keep clear of an arrow that comes back."""
+    if rise == 0:
+        return 0.35
+    if abs(rise) > 1:
+        return math.copysign(0.45, rise)  # a Jordan network's context is on the right
+    return 0.2 if may_be_two_way and (counted or rise < 0) else 0
 
 
 def _line(delayed: bool, fixed: bool) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from kheplab.errors import InputError
 from kheplab.i18n import _
 from kheplab.jit import bind, helper, kernel
 from kheplab.robot.arena import Arena
-from kheplab.robot.batch import Batch, Trial, luck_of_runs, new_logbook, new_state
+from kheplab.robot.batch import Batch, new_logbook
 from kheplab.robot.body import MOUNTS, RADIUS, Readings
 from kheplab.robot.motion import Logbook, move
 from kheplab.robot.neighbours import (
@@ -28,6 +28,7 @@ from kheplab.robot.neighbours import (
 )
 from kheplab.robot.sensing import read_sensors
 from kheplab.robot.state import BATCH, State, all_at_once
+from kheplab.robot.trial import Trial, luck_of_runs, new_state
 from kheplab.robot.world import World
 
 MOST_ROBOTS = 10_000

@@ -8,13 +8,14 @@ from numpy.typing import ArrayLike, NDArray
 from kheplab.checks import whole_number
 from kheplab.jit import Record, helper, kernel
 from kheplab.robot.arena import Arena
-from kheplab.robot.batch import DRAWS_PER_RUN, Trial, new_logbook, new_state
+from kheplab.robot.batch import new_logbook
 from kheplab.robot.body import DARKEST, MOUNTS, SENSORS, TOP_SPEED, TOUCHING
 from kheplab.robot.merit import AIMS, GOAL
 from kheplab.robot.motion import SQUARE, Logbook, move
 from kheplab.robot.noise import STREAMS
 from kheplab.robot.sensing import read_sensors
 from kheplab.robot.state import BATCH, State, all_at_once
+from kheplab.robot.trial import DRAWS_PER_RUN, Trial, new_state
 from kheplab.robot.world import World
 from kheplab.simd import convert, load, store
 

@@ -10,13 +10,14 @@ from kheplab.errors import InputError
 from kheplab.i18n import _
 from kheplab.jit import bind, kernel
 from kheplab.robot.arena import Arena
-from kheplab.robot.batch import Batch, luck_of_runs, new_state, single_run
+from kheplab.robot.batch import Batch, single_run
 from kheplab.robot.body import MOUNTS, SENSORS, Pose, Readings
 from kheplab.robot.motion import Logbook, move
 from kheplab.robot.noise import STREAMS
 from kheplab.robot.sensing import read_sensors
 from kheplab.robot.space import space_of, wrapped
 from kheplab.robot.state import BATCH, State, all_at_once, singly
+from kheplab.robot.trial import luck_of_runs, new_state
 from kheplab.robot.world import World
 
 POSES_AT_ONCE = 1000 * BATCH  # in one call of a kernel

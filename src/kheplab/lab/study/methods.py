@@ -30,7 +30,7 @@ from kheplab.network.network import Network
 from kheplab.network.report import verify
 from kheplab.network.settings import Settings
 from kheplab.network.training import train
-from kheplab.robot.batch import Trial, luck_of_runs
+from kheplab.robot.trial import Trial, luck_of_runs
 from kheplab.work import Progress
 
 ALL, TRAINING, TEST = "all", "training", "test"  # as the set that a measure was taken on
@@ -111,7 +111,12 @@ class Evolve:
                 names=", ".join(both),
             )
             warnings.warn(message, Notice, stacklevel=2)
-        self.fingerprint = fingerprint(self._breed.fingerprint, entry.generations, test.fingerprint)
+        self.fingerprint = fingerprint(
+            self._breed.fingerprint,
+            entry.generations,
+            test.fingerprint,
+            *self._breed.task.test_worlds,
+        )
 
     def run(self, seed: int, progress: Progress | None) -> Outcome:
         evolution = self._breed.evolution(seed)
