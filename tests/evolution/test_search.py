@@ -1,4 +1,5 @@
 import json
+import pickle
 import signal
 import subprocess
 import sys
@@ -10,6 +11,8 @@ from threadpoolctl import threadpool_limits
 
 import kheplab as kl
 from kheplab.evolution.genome import Genome
+from kheplab.formats.json_schema import EvolveEntry
+from kheplab.lab.breeding import Breed, Breeding
 
 QUICK = "--steps 100 --runs 1 --population 8"
 
@@ -125,3 +128,54 @@ def test_a_checkpoint_is_neither_overwritten_nor_resumed_wrongly(kheplab, folder
     assert "do not repeat" in kheplab("evolve --resume -o run", 1).err
     kl.save(kl.load_world("maze"), "mine.json")
     assert "has changed" in kheplab("evolve --resume -o run", 1).err
+
+
+OWN_FITNESS = """
+from __future__ import annotations
+from dataclasses import dataclass
+import weighting
+
+@dataclass
+class Unused:
+    size: int
+
+def two(scores):
+    return scores.speed @ weighting.WEIGHTS
+
+def ranked(scores):
+    return scores.speed[1:]
+"""
+
+
+def test_a_fitness_is_tried_first_and_always_gets_the_tasks_runs(folder):
+    (folder / "own.py").write_text(OWN_FITNESS)
+    (folder / "weighting.py").write_text("WEIGHTS = [0.5, 0.5]")
+    entry = EvolveEntry(task="avoid", fitness="own.py:two", runs=2, steps=50, generations=1)
+    breed = Breed(entry)
+    evolution = pickle.loads(pickle.dumps(breed)).evolution(1)
+    first = evolution.retest(kl.load_controller("classic"))[0]
+    assert first.fitness == pytest.approx(first.scores.speed.mean(), abs=0.15)
+    (folder / "weighting.py").write_text("WEIGHTS = [0.25, 0.75]")
+    assert Breed(entry).fingerprint != breed.fingerprint
+    with pytest.raises(kl.InputError, match="that member's scores alone"):
+        Breed(entry.model_copy(update={"fitness": "own.py:ranked"}))
+    with pytest.raises(kl.InputError, match="recorded run"):
+        Breed(entry.model_copy(update={"traced": True, "steps": 10**5}))
+    kl.save(kl.World(width=40, height=40), "tiny.json")
+    with pytest.raises(kl.InputError, match="no free space"):
+        Breed(entry.model_copy(update={"test_worlds": ["tiny.json"]}))
+
+
+def test_two_evolutions_never_share_a_folder(folder):
+    entry = EvolveEntry(task="avoid", steps=10, generations=1)
+    first, second = (Breeding.new(entry, seed, None) for seed in (1, 2))
+    assert first.folder != second.folder
+    rival = Breeding.new(entry, 3, first.folder)
+
+    def meanwhile(_evolution):
+        with pytest.raises(kl.FileError, match="another command"):
+            rival.run(1, print)
+
+    first.run(1, meanwhile)
+    with pytest.raises(kl.FileError, match="exists already"):
+        rival.run(1, print)

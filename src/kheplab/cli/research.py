@@ -99,7 +99,6 @@ def evolve(
 
 
 def _breeding(named: dict[str, Any], progress: Any) -> "Breeding":
-    from kheplab.formats.files import fresh_paths
     from kheplab.formats.json_schema import EvolveEntry
     from kheplab.lab.breeding import Breeding
     from kheplab.lab.study.study import one_evolution
@@ -112,8 +111,9 @@ def _breeding(named: dict[str, Any], progress: Any) -> "Breeding":
             )
         return Breeding.resumed(named["out"], settings.get("generations"), progress)
     entry, seed = one_evolution(settings.pop("task", EvolveEntry().task))
-    folder = named.get("out") or fresh_paths(".", ["kheplab-evolution"])[0]
-    return Breeding.new(entry.model_copy(update=settings), named.get("seed", seed), folder)
+    return Breeding.new(
+        entry.model_copy(update=settings), named.get("seed", seed), named.get("out")
+    )
 
 
 def _print_champion(breeding: "Breeding", retests: list["Retest"], as_json: bool) -> None:

@@ -12,11 +12,14 @@ from numpy.typing import ArrayLike, NDArray
 from kheplab import defaults
 from kheplab.checks import finite_array, instance, number, one_of, random_seed, whole_number
 from kheplab.control.controller import NetworkController
+from kheplab.control.evaluation import MOST_RUNS
+from kheplab.control.run import traced_steps
 from kheplab.control.scores import Scores
 from kheplab.evolution.genome import Genome, blank_controller
 from kheplab.evolution.optimisers import OPTIMISERS
 from kheplab.evolution.task import Task
 from kheplab.i18n import _
+from kheplab.robot.trial import check_room
 from kheplab.work import Progress
 
 MOST_MEMBERS, MOST_GENES, MOST_GENES_FOR_CMA = 100_000, 100_000, 3_000
@@ -128,17 +131,34 @@ class Evolution:
         progress: Progress | None = None,
     ) -> list[Retest]:
         """On starts that selection never saw, in some of the task's worlds and its test worlds."""
-        task, luck = (
-            self.task.changed(runs=RETEST_RUNS),
-            np.random.default_rng(self._seed_for(RETEST, 0)),
-        )
+        task, luck = self.task, np.random.default_rng(self._seed_for(RETEST, 0))
         worlds = [*task.worlds[:: -(-len(task.worlds) // MOST_RETESTED)], *task.test_worlds]
-        return [
-            Retest(world.name, world in task.worlds, task.fitness_of(scores).item(), scores)
-            for world, scores in zip(
-                worlds, task.scores(controller, None, worlds, luck, threads, progress), strict=True
+        options = luck, threads, progress
+        each = task.changed(runs=RETEST_RUNS, traced=False).scores(
+            controller, None, worlds, *options
+        )
+        if task.fitness:  # it may count on the task's number of runs
+            rounds = (
+                task.scores(controller, None, worlds, *options)
+                for _round in range(-(-RETEST_RUNS // task.runs))
             )
+            fitness = np.mean([[*map(task.fitness_of, scores)] for scores in rounds], axis=0)
+        else:
+            fitness = np.array([*map(task.fitness_of, each)])
+        return [
+            Retest(world.name, world in task.worlds, value.item(), scores)
+            for world, value, scores in zip(worlds, fitness, each, strict=True)
         ]
+
+    def rehearse(self) -> None:
+        """Raise now what a generation, the final or the retest would raise later."""
+        task, members = self.task, max(self.population, FINALISTS + 2)
+        runs = whole_number(_("population × runs"), members * task.runs, 1, MOST_RUNS)
+        traced_steps(task.steps, runs, task.traced)
+        for world in *task.worlds, *task.test_worlds:
+            check_room(world)
+        if task.fitness:
+            task.changed(worlds_at_once=1).evaluate(self.controller, self.ask()[:1], seed=0)
 
     def _seed_for(self, purpose: int, number: int) -> int:
         sequence = np.random.SeedSequence(self.seed, spawn_key=(purpose, number))

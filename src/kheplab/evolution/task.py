@@ -122,6 +122,14 @@ class Task:
         if self.fitness is None:
             return np.asarray(scores.merit.mean(axis=1))
         given = self.fitness(scores)
-        shape = scores.merit.shape[: max(np.ndim(given), 1)]
-        values = finite_array("fitness", given, shape, np.float64)
+        try:
+            is_by_run = np.ndim(given) > 1
+            values = finite_array("fitness", given, scores.merit.shape[: 1 + is_by_run], np.float64)
+        except ValueError as problem:
+            cure = _(
+                "A fitness function gives a finite number for each run or for each member, from "
+                "that member's scores alone. These scores had shape {shape}.",
+                shape=scores.merit.shape,
+            )
+            raise InputError(f"{problem} {cure}") from None
         return values if values.ndim == 1 else np.asarray(values.mean(axis=1))

@@ -129,6 +129,9 @@ def read_experiment(path: PathLike) -> Experiment:
 
 
 def _conditions(table: dict[str, Any], place: str, path: PathLike, earlier: int) -> list[Condition]:
+    for key in sorted(table.keys() & {"seeds", "first_seed", "title"}):
+        why = _("it belongs at the top of the file, above every [ ] line")
+        raise file_error(path, _("at {place}: {why}.", place=place + key, why=why))
     own = {key: table.pop(key) for key in _Heading.model_fields if key in table}
     with blaming(path):
         one_of(place + "method", own.get("method"), METHODS)

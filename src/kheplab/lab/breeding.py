@@ -1,7 +1,9 @@
 """`kheplab evolve` as a whole job: from settings to a champion, with a checkpoint to go on from."""
 
 import base64
+import shlex
 import time
+import warnings
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -10,7 +12,7 @@ import numpy as np
 
 from kheplab.checks import whole_number
 from kheplab.control.controller import NetworkController
-from kheplab.errors import InputError
+from kheplab.errors import InputError, Notice
 from kheplab.evolution.genome import blank_controller
 from kheplab.evolution.search import Evolution
 from kheplab.formats.by_name import save
@@ -21,6 +23,7 @@ from kheplab.formats.sheets import write_sheet
 from kheplab.i18n import _
 from kheplab.lab.catalogue import anchored, load_network_controller
 from kheplab.lab.fingerprint import fingerprint
+from kheplab.lab.folders import alone_in, new_folder
 from kheplab.lab.tasks import load_task
 from kheplab.lab.user_code import UserFitness
 from kheplab.work import Progress
@@ -51,9 +54,17 @@ class Breed:
             if entry.start
             else blank_controller(**{**self.task.design, **design})
         )
-        whole_number(
-            "generations", entry.generations, 1, MOST_FITNESSES // self.evolution(0).population
-        )
+        if entry.traced and not entry.fitness:
+            raise InputError(_("traced is for a fitness of your own; name one too."))
+        if self.task.uses_light and not self.start.uses_light:
+            warnings.warn(
+                _("{name} has no light inputs, so it cannot see the lamps.", name=entry.start),
+                Notice,
+                stacklevel=2,
+            )
+        evolution = self.evolution(0)
+        whole_number("generations", entry.generations, 1, MOST_FITNESSES // evolution.population)
+        evolution.rehearse()
 
     @property
     def fingerprint(self) -> str:
@@ -85,20 +96,17 @@ def with_paths_from(entry: EvolveEntry, folder: Path) -> EvolveEntry:
 
 
 class Breeding:
-    def __init__(self, entry: EvolveEntry, seed: int, folder: Path) -> None:
-        check_writable(folder / CHECKPOINT)
-        self.breed, self.folder = Breed(entry), folder
+    """With no `folder`, it makes a new one."""
+
+    def __init__(self, entry: EvolveEntry, seed: int, folder: Path | None) -> None:
+        self.breed = Breed(entry)
         self.evolution = self.breed.evolution(seed)
+        self.folder = folder or new_folder("kheplab-evolution")
+        check_writable(self.folder / CHECKPOINT)
         self._sound = 0, self.evolution.best  # Ctrl-C may cut a generation short
 
     @classmethod
-    def new(cls, entry: EvolveEntry, seed: int, folder: Path) -> "Breeding":
-        for name in CHECKPOINT, CHAMPION, FIGURE, LOG:
-            if (folder / name).exists():
-                raise file_error(
-                    folder / name,
-                    _("this file exists already. Say --resume, or choose another --out."),
-                )
+    def new(cls, entry: EvolveEntry, seed: int, folder: Path | None) -> "Breeding":
         return cls(with_paths_from(entry, Path.cwd()), seed, folder)
 
     @classmethod
@@ -121,6 +129,7 @@ class Breeding:
             )
         except ValueError:
             raise file_error(path, _('"{name}" is damaged.', name="fitness")) from None
+        whole_number("generations", entry.generations, len(told))
         for done, fitness in enumerate(told, 1):
             breeding.evolution.tell(fitness)
             if progress:
@@ -136,6 +145,22 @@ class Breeding:
 
     def run(self, threads: int | None, report: Callable[[Evolution], object]) -> NetworkController:
         """However it ends, the files hold the last whole generation."""
+        with alone_in(self.folder):
+            if not self.evolution.generation:
+                self._check_unused()
+            return self._run(threads, report)
+
+    def _check_unused(self) -> None:
+        for name in CHECKPOINT, CHAMPION, FIGURE, LOG:
+            if (self.folder / name).exists():
+                command = f"kheplab evolve --resume --out {shlex.quote(str(self.folder))}"
+                message = _(
+                    "this file exists already. Choose another --out, or go on with: {command}",
+                    command=command,
+                )
+                raise file_error(self.folder / name, message)
+
+    def _run(self, threads: int | None, report: Callable[[Evolution], object]) -> NetworkController:
         evolution, saved_at, champion = self.evolution, time.monotonic(), None
         try:
             while evolution.generation < self.breed.entry.generations:

@@ -1,16 +1,20 @@
 """A user's own controller or fitness, from a Python file: `my.py:step` or `my.py:Wanderer`."""
 
+import ast
 import importlib.util
 import inspect
 import re
 import sys
+from functools import cached_property
+from pathlib import Path
+from types import ModuleType
 from typing import Any, cast
 
 from kheplab.checks import shown, suggestion
 from kheplab.control.controller import Controller
 from kheplab.defaults import USER_MODULE
 from kheplab.errors import InputError
-from kheplab.formats.files import as_path, file_error, read_text
+from kheplab.formats.files import as_path, file_error, read_bytes, read_text
 from kheplab.i18n import _
 
 REFERENCE = re.compile(r"(.+\.py)(?::(\w+))?", re.IGNORECASE)
@@ -41,26 +45,42 @@ class UserFitness:
             )
         self._path, self._name = parts[1], parts[2] or "fitness"
         self._function = _found_in(self._path, self._name)
-        self._text = read_text(self._path)
+        self._text, self._imported = read_text(self._path), _neighbours(as_path(self._path))
         if not _takes(self._function, "scores"):
             raise file_error(
                 self._path, _("{name} must take one argument, the scores.", name=self._name)
             )
 
     @property
-    def source(self) -> tuple[str, str]:
-        return self._name, self._text
+    def source(self) -> tuple[str, ...]:
+        return self._name, self._text, *self._imported
 
     def __call__(self, scores: Any) -> Any:
         return self._function(scores)
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_function": None}
+        return {name: value for name, value in vars(self).items() if name != "_function"}
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        names = {"__name__": USER_MODULE + "fitness", "__file__": state["_path"]}
-        exec(compile(state["_text"], state["_path"], "exec"), names)
-        vars(self).update(state, _function=names[state["_name"]])
+    @cached_property
+    def _function(self) -> Any:
+        """Of a copy. It is made in a call, so that an error in it comes back from a cluster."""
+        name = USER_MODULE + Path(self._path).stem
+        module = sys.modules[name] = ModuleType(name)
+        module.__file__ = self._path
+        exec(compile(self._text, self._path, "exec"), vars(module))
+        return getattr(module, self._name)
+
+
+def _neighbours(path: Path) -> list[str]:
+    """The text of each file beside it that it imports, directly or not."""
+    paths = [path]
+    for one in paths:  # it grows
+        for node in ast.walk(ast.parse(read_bytes(one))):
+            names = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
+            names += [node.module or ""] if isinstance(node, ast.ImportFrom) else []
+            others = (path.parent / f"{name.replace('.', '/')}.py" for name in names)
+            paths += (other for other in others if other.is_file() and other not in paths)
+    return [read_bytes(one).decode("latin-1") for one in paths[1:]]
 
 
 def _found_in(path_name: str, name: str) -> Any:

@@ -1,6 +1,7 @@
 """Figures of evolutions and of studies."""
 
 from collections.abc import Mapping, Sequence
+from textwrap import wrap
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -10,10 +11,10 @@ from numpy.typing import ArrayLike
 from kheplab.checks import finite_array
 from kheplab.i18n import _
 from kheplab.plots import colours
-from kheplab.plots.figures import new_figure, plain, set_title
+from kheplab.plots.figures import LONGEST_LABEL, new_figure, plain, set_title
 from kheplab.plots.learning import CHART, label_chart, thinned
 
-MOST_POINTS, PANELS_ACROSS, MOST_CONDITIONS_NAMED = 300, 2, 40
+MOST_POINTS, PANELS_ACROSS, MOST_CONDITIONS_NAMED, MOST_LINES = 300, 2, 40, 5
 Spread = tuple[Sequence[float], float, float, float]  # the values, their median and its interval
 
 
@@ -44,7 +45,13 @@ def study_figure(panels: Mapping[str, Mapping[str, Spread]]) -> Figure:
     """A panel for each measure, and in it a row for each condition."""
     most_rows, across = max(map(len, panels.values())), min(PANELS_ACROSS, len(panels))
     down = -(-len(panels) // across)
-    figure = new_figure(5.5 * across, down * (1.3 + 0.36 * min(most_rows, MOST_CONDITIONS_NAMED)))
+    labels = {
+        name: wrap(name, LONGEST_LABEL)[:MOST_LINES] for one in panels.values() for name in one
+    }
+    row_height = 0.18 + 0.18 * max(map(len, labels.values()))  # inches
+    figure = new_figure(
+        5.5 * across, down * (1.3 + row_height * min(most_rows, MOST_CONDITIONS_NAMED))
+    )
     for number, (title, spreads) in enumerate(panels.items(), 1):
         axes = figure.add_subplot(down, across, number)
         for row, (values, median, low, high) in enumerate(spreads.values()):
@@ -53,7 +60,9 @@ def study_figure(panels: Mapping[str, Mapping[str, Spread]]) -> Figure:
             axes.plot([low, high], [row, row], color=colours.DEEP_SIGNAL, linewidth=3)
             axes.plot(median, row, "|", color=colours.INK, ms=17, mew=2.5)
         step = -(-len(spreads) // MOST_CONDITIONS_NAMED)
-        axes.set_yticks(range(0, len(spreads), step), [*map(plain, spreads)][::step])
+        names = ["\n".join(map(plain, labels[name])) for name in spreads]
+        axes.set_yticks(range(0, len(spreads), step), names[::step])
+        axes.xaxis.set_major_locator(MaxNLocator(4))
         axes.set_ylim(len(spreads) - 0.4, -0.6)
         label_chart(axes, "", "")
         axes.grid(False, axis="y")

@@ -16,7 +16,7 @@ GOAL_RADIUS = 40  # mm
 
 @helper
 def rewards(robots: Record, arena: Arena, lanes: Vector) -> Vector:
-    """For the step just taken. `worth` scales them so that a perfect run earns 1."""
+    """For the step just taken. `worth` scales them so that a perfect run earns about 1."""
     width = len(lanes)
     x, y, worth = load(robots.x, 0, width), load(robots.y, 0, width), load(robots.worth, 0, width)
     if robots.aim == EXPLORE:

@@ -112,3 +112,8 @@ class Trial:
         else:
             most = np.full(len(self.starts), self._steps)
         return np.asarray(1 / np.maximum(most, 1))
+
+
+def check_room(world: World) -> None:
+    """Raise an error unless a robot can start there."""
+    space_of(world).random_poses(np.zeros((1, 2), np.uint64))

@@ -30,7 +30,7 @@ from kheplab.network.network import Network
 from kheplab.network.report import verify
 from kheplab.network.settings import Settings
 from kheplab.network.training import train
-from kheplab.robot.trial import Trial, luck_of_runs
+from kheplab.robot.trial import check_room
 from kheplab.work import Progress
 
 ALL, TRAINING, TEST = "all", "training", "test"  # as the set that a measure was taken on
@@ -61,7 +61,7 @@ class RobotTest:
                 _("Each world needs a name of its own, and {name} is taken.", name=name)
             )
         for world in self.worlds:
-            Trial(world, luck_of_runs(0, 0, 1), None, True, "slide")  # is there room to start?
+            check_room(world)
         self.fingerprint = fingerprint(self._options, names, *self.worlds)
 
     def outcome(
@@ -114,6 +114,7 @@ class Evolve:
         self.fingerprint = fingerprint(
             self._breed.fingerprint,
             entry.generations,
+            entry.traced,
             test.fingerprint,
             *self._breed.task.test_worlds,
         )
@@ -178,6 +179,7 @@ class Train:
             measures[name] = {key: value for key, value in found.items() if value is not None}
         if self._settings.get("tolerance"):
             measures[TRAINING]["sweeps"] = model.training.sweeps
+            measures[TRAINING]["converged"] = float(model.training.converged)
         return Outcome(measures, model)
 
     def _network(self, seed: int) -> Network:

@@ -44,6 +44,7 @@ def heading_of(name: str, measure: str) -> str:
         "accuracy": _("right answers"),
         "rms": _("RMS error"),
         "sweeps": _("sweeps"),
+        "converged": _("within tolerance"),
     }
     title, kind = (
         measures.get(measure, measure),

@@ -5,8 +5,6 @@ from contextlib import closing, contextmanager
 from functools import cache
 from pathlib import Path
 
-import filelock
-
 from kheplab.errors import InputError
 from kheplab.formats.by_name import save
 from kheplab.formats.experiment_file import (
@@ -23,6 +21,7 @@ from kheplab.formats.json_text import parse_entry, write_entry
 from kheplab.i18n import _
 from kheplab.lab.breeding import with_paths_from
 from kheplab.lab.examples import EXPERIMENTS
+from kheplab.lab.folders import alone_in
 from kheplab.lab.study import methods, workers
 from kheplab.lab.study.methods import Method, RobotTest
 from kheplab.lab.study.results import Results
@@ -84,7 +83,7 @@ class Study:
 
     @property
     def waiting(self) -> list[workers.Key]:
-        return [key for key in self.keys if not self._path(key).exists()]
+        return [key for key in self.keys if not _has_content(self._path(key))]
 
     def run(
         self,
@@ -98,7 +97,7 @@ class Study:
             {method.fingerprint: method for method in self.methods.values()},
             thread_count(threads),
         )
-        with self._alone():
+        with alone_in(self.folder / RUNS):
             waiting, total = self.waiting, len(self.keys)
             ends = (
                 workers.on_cluster(by_print, waiting, scheduler, self._keep)
@@ -140,16 +139,6 @@ class Study:
             message = _("at {place}: {why}.", place=place, why=str(problem).removesuffix("."))
             raise file_error(self.experiment.path, message.replace("?.", "?")) from None
 
-    @contextmanager
-    def _alone(self) -> Iterator[None]:
-        (self.folder / RUNS).mkdir(parents=True, exist_ok=True)
-        try:
-            lock = filelock.FileLock(self.folder / RUNS / ".lock").acquire(blocking=False)
-        except filelock.Timeout:
-            raise file_error(self.folder, _("another study is running in this folder.")) from None
-        with lock:
-            yield
-
     def _path(self, key: workers.Key, ending: str = "") -> Path:
         return self.folder / RUNS / f"{key[0]}-seed{key[1]}{ending}.json"
 
@@ -170,3 +159,7 @@ class Study:
         own = self.methods[condition.name].fingerprint
         paths = (self._path((own, seed)) for seed in self.experiment.seeds)
         return [parse_entry(read_text(path), path, RunEntry) for path in paths]
+
+
+def _has_content(path: Path) -> bool:
+    return path.exists() and path.stat().st_size > 0

@@ -98,7 +98,11 @@ def on_cluster(
             for future in distributed.as_completed(futures, loop=client.loop):
                 keep(future.result())
                 yield
-        except (distributed.KilledWorker, CancelledError, OSError) as problem:
+        except (
+            distributed.KilledWorker,
+            CancelledError,
+            distributed.comm.CommClosedError,
+        ) as problem:
             message = _(
                 "The cluster failed: {why}. The same command goes on from here.", why=problem
             )
