@@ -1,7 +1,7 @@
 """How kheplab's kernels are compiled: `@kernel` is called from Python, `@helper` from kernels.
 
-No fast-math flag is set. Every operation rounds as IEEE 754 says, so a run comes out the same
-whether it is computed alone or in a vector beside others.
+No fast-math flag is set, so the compiler keeps the order of operations, and a run comes out the
+same whether it is computed alone or in a vector beside others.
 """
 
 import hashlib
@@ -25,7 +25,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 Result = TypeVar("Result")
 Record = Any  # one element of a structured array; kernels reach its fields as attributes
 
-KERNEL_SOURCES = ("jit.py", "simd.py", "network/*.py", "robot/*.py", "control/*.py")
+KERNEL_SOURCES = ("jit.py", "simd/*.py", "network/*.py", "robot/*.py", "control/*.py")
 CACHE_LINE = 64  # bytes
 OPTIONS = {
     "fastmath": False,

@@ -1,105 +1,28 @@
-"""Short vectors that kernels keep in registers: eight sensors, or sixteen nodes, at a time.
-
-Numba's own vectoriser gives up on loops this short, so kernels say what they mean. `load` makes a
-vector. Arithmetic, comparisons and the NumPy functions named below then work on it as they do on
-an array, except that a number takes the vector's type. Each function's Python body says what it
-does, and the rest of this file gives Numba the same thing in LLVM's portable instructions.
-"""
+"""Gives Numba each operation on vectors, in LLVM's portable instructions."""
 
 import operator
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.core.typeconv import Conversion
-from numba.extending import lower_builtin, lower_cast, models, register_model, type_callable
-from numpy.typing import NDArray
+from numba.extending import lower_builtin, type_callable
 
-Vector: TypeAlias = Any
-
-
-def load(array: NDArray[Any], start: int, width: int) -> Vector:
-    """`width` values of a C-ordered array, from flat index `start`. The width is a constant."""
-    return array.flat[start : start + width]
-
-
-def load_every(array: NDArray[Any], start: int, stride: int, width: int) -> Vector:
-    """As `load`, but of values that are `stride` apart."""
-    return array.flat[start : start + stride * width : stride]
-
-
-def look_up(array: NDArray[Any], start: int, places: Vector) -> Vector:
-    """Values from among the 32 that begin at flat index `start`."""
-    return array.flat[start + places]
-
-
-def store(array: NDArray[Any], start: int, values: Vector) -> None:
-    array.flat[start : start + len(values)] = values
-
-
-def convert(values: Vector, dtype: type) -> Vector:
-    """Integers count as signed, and wrap around."""
-    return values.astype(dtype)
-
-
-def full_like(vector: Vector, value: float | np.float32) -> Vector:
-    return np.full_like(vector, value)
-
-
-def multiply_add(first: Vector, second: Vector, third: Vector) -> Vector:
-    """Most processors round this once and some twice, so use it where the last bit is lost."""
-    return first * second + third
-
-
-def transposed(matrix: Vector, columns: int) -> Vector:
-    """Of a matrix that is laid out row by row. `columns` is a constant power of two."""
-    return matrix.reshape(-1, columns).T.ravel()
-
-
-def bits(flags: Vector) -> int:
-    """The number whose bit k is `flags[k]`."""
-    return sum(int(flag) << k for k, flag in enumerate(flags))
-
-
-def power_of_two(exponents: Vector) -> Vector:
-    """2 to the power of whole float32 numbers from -126 to 127."""
-    return np.exp2(exponents)
-
-
-class VectorType(types.Type):  # type: ignore[misc]
-    """What Numba knows about a vector. A number, or a vector of one, stretches to any width."""
-
-    def __init__(self, dtype: Any, width: int) -> None:
-        self.dtype, self.width = dtype, width
-        super().__init__(f"Vector({dtype}, {width})")
-
-    def can_convert_from(self, context: Any, other: Any) -> Any:
-        stretches = isinstance(other, types.Number) or other == VectorType(self.dtype, 1)
-        return Conversion.safe if stretches else None
-
-    def unify(self, context: Any, other: Any) -> Any:
-        return self if self.can_convert_from(context, other) else None
-
-
-def _model(manager: Any, kind: VectorType) -> Any:
-    element = manager.lookup(kind.dtype).get_value_type()
-    return models.PrimitiveModel(manager, kind, ir.VectorType(element, kind.width))
-
-
-def _stretch(context: Any, code: Any, source: Any, target: VectorType, value: Any) -> Any:
-    index = ir.IntType(32)
-    if isinstance(source, types.Number):
-        number = context.cast(code, value, source, target.dtype)
-        value = code.insert_element(ir.VectorType(number.type, 1)(ir.Undefined), number, index(0))
-    return code.shuffle_vector(value, value, ir.VectorType(index, target.width)(None))
-
-
-register_model(VectorType)(_model)
-lower_cast(types.Number, VectorType)(_stretch)
-lower_cast(VectorType, VectorType)(_stretch)
+from kheplab.simd.operations import (
+    bits,
+    convert,
+    full_like,
+    load,
+    load_every,
+    look_up,
+    multiply_add,
+    power_of_two,
+    store,
+    transposed,
+)
+from kheplab.simd.vector_type import VectorType
 
 
 def _define(function: Any, kinds: Any, typer: Callable[..., Any], emit: Callable[..., Any]) -> None:
