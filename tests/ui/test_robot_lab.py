@@ -31,6 +31,10 @@ def test_teach_get_stuck_rewind_relabel_and_score(visit):
     expect(rows).to_have_count(11)
     user.press("Train")
     user.sees("all learned in 15,103 sweeps")
+    user.press("Train")  # a second training is no correction, so the guide stays where it is
+    expect(user.seen("button", "Stop")).to_be_visible()
+    expect(user.seen("button", "Train")).to_be_visible()
+    user.sees("3/6")
     user.press("neuron h1")
     user.sees("logistic(")
     user.press("Let it drive")

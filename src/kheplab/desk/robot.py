@@ -307,7 +307,7 @@ class RobotDesk(Desk[RobotDeskEntry]):
         driving.rewind(shown)
         await self.train()
         assert teaching.taught
-        teaching.before = before
+        teaching.before, teaching.is_corrected = before, True
         self.use(TAUGHT, teaching.taught.controller)
         if driving.world is live.world and len(run_up) == len(driving.drivers):
             driving.restart(run_up)

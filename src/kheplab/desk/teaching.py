@@ -46,6 +46,7 @@ class Teaching:
         self.tables = History(checked(table))
         self.taught: Taught | None = None
         self.before: NetworkController | None = None  # what `taught` is compared with
+        self.is_corrected = False  # whether a rewound moment has been taught
         self.is_recording = False
         self._recorded: Situations | None = None
 

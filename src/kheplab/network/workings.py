@@ -77,6 +77,7 @@ class BackpropStep:
     slopes: NDArray[np.float64]
     deltas: NDArray[np.float32]
     rate: float
+    loss: str
     network: Network  # with its weights changed
     outputs_after: NDArray[np.float32]  # for the same pattern
 
@@ -115,7 +116,7 @@ def backprop_step(
     errors = np.bincount(topology.senders, shares, topology.units).astype(float)
     errors += np.nan_to_num(targets - workings.activity)
     after = look_inside(changed, patterns, position).activity[topology.outputs]
-    return BackpropStep(workings, targets, errors, slopes, deltas, rate, changed, after)
+    return BackpropStep(workings, targets, errors, slopes, deltas, rate, loss, changed, after)
 
 
 def _presenting(network: Network, patterns: Patterns, position: int, settings: Settings) -> Sweeper:

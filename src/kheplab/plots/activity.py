@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import groupby
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -64,10 +65,6 @@ def cluster_figure(tree: Tree) -> Figure:
     for first, second in tree.merges[: -MOST_LEAVES_DRAWN + 1, :2].astype(int):
         members.append(members[first] + members[second])
 
-    def name(cluster: int) -> str:
-        size = members[cluster].total()
-        return plain(members[cluster].most_common(1)[0][0]) + f" (+{size - 1})" * (size > 1)
-
     leaves = min(len(tree.labels), MOST_LEAVES_DRAWN)
     figure = new_figure(9, max(3.5, 1.6 + 0.17 * leaves))
     axes = figure.add_subplot()
@@ -75,13 +72,28 @@ def cluster_figure(tree: Tree) -> Figure:
     for places, distances in zip(shape["icoord"], shape["dcoord"], strict=True):
         axes.plot(distances, places, color=colours.TRAIL, linewidth=1.6, clip_on=False)
     set_title(axes, _("Clusters of activity"))
-    size = 11 if leaves <= 25 else 9
-    axes.set_yticks(5 + 10 * np.arange(leaves), [*map(name, shape["leaves"] or [])], fontsize=size)
+    _name_leaves(axes, [members[leaf] for leaf in shape["leaves"] or []])
     axes.set(xlim=(0, 1.04 * tree.merges[-1, 2] or 1), ylim=(10 * leaves, 0))
     axes.set_xlabel(_("mean distance"), fontsize=12)
     axes.spines[["top", "right", "left"]].set_visible(False)
     axes.tick_params(axis="y", length=0)
     return figure
+
+
+def _name_leaves(axes: Axes, leaves: Sequence[Counter[str]]) -> None:
+    """Neighbours with one label share a bar and a name, which then has room to be large."""
+    middles, names, sizes, first = [], [], [], 0
+    for label, run in groupby(leaves, lambda leaf: leaf.most_common(1)[0][0]):
+        counts = [leaf.total() for leaf in run]
+        ends = 10 * np.array([first, first + len(counts) - 1]) + 5  # where SciPy puts leaves
+        axes.plot([0, 0], ends, color=colours.DEEP_SIGNAL, linewidth=4, clip_on=False)
+        middles.append(ends.mean())
+        names.append(plain(label) + f" (+{sum(counts) - 1})" * (sum(counts) > 1))
+        sizes.append(14 if len(counts) > 1 else 11)
+        first += len(counts)
+    axes.set_yticks(middles, names)
+    for name, size in zip(axes.get_yticklabels(), sizes, strict=True):
+        name.set_fontsize(size)
 
 
 def components_figure(

@@ -61,6 +61,12 @@ def _draw(worked: Worked) -> Tree:
         for outputs in (step.workings.activity[topology.outputs], step.outputs_after)
     ]
     before, after = (f"{np.nansum(miss**2) / 2:.4g}" for miss in misses)
+    blame = _(
+        "An output's error is target − activity. Another node's is the sum of "
+        "weight × δ over those that it feeds."
+    )
+    if step.loss == "cross-entropy":
+        blame += " " + _("With cross-entropy, an output's slope counts as 1.")
     return div(
         "steps",
         _stage(
@@ -71,10 +77,7 @@ def _draw(worked: Worked) -> Tree:
         ),
         _stage(
             "2. " + _("Backward"),
-            _(
-                "An output's error is target − activity. Another node's is the sum of "
-                "weight × δ over those that it feeds."
-            ),
+            blame,
             [_("node"), "", _("error"), "× " + _("slope"), "= δ"],
             _backward(step, names, nodes[::-1][:MOST_ROWS]),
         ),

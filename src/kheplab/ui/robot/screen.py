@@ -93,7 +93,7 @@ def _guide(desk: RobotDesk) -> Iterator[GuideStep]:
     yield GuideStep(
         _("Nothing in its table was quite like this. Say what it should do, and it learns again."),
         "cure",
-        lambda: desk.teaching.before,
+        lambda: desk.teaching.is_corrected,
     )
     yield GuideStep(
         _("Compare the scores. Does it touch less? Does it still explore? Beat Braitenberg!"),
