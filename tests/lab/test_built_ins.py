@@ -1,9 +1,12 @@
+import tomllib
+
 import numpy as np
 import pytest
 from samples import REFERENCE, columns, needs_reference, read_table
 from scipy import ndimage
 
 import kheplab as kl
+from kheplab.lab.examples import EXPERIMENTS
 from kheplab.lab.worlds import designs
 
 DARK = [500] * 8
@@ -51,6 +54,29 @@ def test_classic_drives_well_at_home(classic):
     scores = kl.evaluate(classic, kl.load_world(REFERENCE / "worlds/home.world"), seed=1)
     assert scores.clean_runs >= 0.9
     assert scores.speed.mean() >= 0.7
+
+
+@needs_reference
+def test_the_explorer_covers_khepera_simulators_worlds_without_touching():
+    explorer = kl.load_controller("explorer")
+    scores = [
+        kl.evaluate(explorer, kl.load_world(REFERENCE / f"worlds/{name}.world"), seed=1)
+        for name in ("home", "circle", "maze", "chaos")
+    ]
+    assert min(each.clean_runs for each in scores) >= 0.9
+    assert np.mean([each.coverage.mean() for each in scores]) >= 0.5
+
+
+def test_the_explorer_is_the_network_that_its_experiment_evolves():
+    [settings] = tomllib.loads((EXPERIMENTS / "explorer.toml").read_text("utf-8"))["condition"]
+    blank = kl.blank_controller(settings["hidden"], memory=settings["memory"])
+    explorer, world = kl.load_controller("explorer"), kl.load_world("gravel:3001")
+    ours, rebuilt = (
+        kl.evaluate(controller, world, seed=1)
+        for controller in (explorer, blank.with_weights(explorer.weights))
+    )
+    np.testing.assert_array_equal(ours.final_pose, rebuilt.final_pose)
+    assert ours.clean_runs >= 0.9
 
 
 def test_braitenberg_avoids_walls(arena):

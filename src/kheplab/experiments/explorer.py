@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from kheplab import Scores
 
-CONTACT_COST, NEAR_MISS_COST = 1.5, 0.02
+CONTACT_COST, NEAR_MISS_COST = 1.5, 0.03
 
 
 def fitness(scores: Scores) -> NDArray[np.float64]:
