@@ -27,7 +27,10 @@ def test_every_message_is_translated_with_its_placeholders(path):
 
 @pytest.mark.parametrize(
     ("setting", "words"),
-    [("es_AR.UTF-8", "no existe"), ("Spanish_Spain", "no existe"), ("fr_FR", "no such")],
+    [
+        *[(name, "no existe") for name in ("es_AR.UTF-8", "es-ES", "es:en", "Spanish_Spain.1252")],
+        *[(name, "no such") for name in ("fr_FR", "Estonian_Estonia.1257", "C.UTF-8")],
+    ],
 )
 def test_the_language_follows_the_setting(monkeypatch, setting, words):
     monkeypatch.setenv("KHEPLAB_LANG", setting)

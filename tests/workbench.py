@@ -3,7 +3,6 @@
 import http.client
 import os
 import shutil
-import signal
 import subprocess
 import sys
 from urllib.parse import urlsplit
@@ -35,8 +34,8 @@ class Server:
         parts = urlsplit(self.address)
         self.host, self.port, self.query = parts.netloc, parts.port, parts.query
 
-    def stop(self, how=signal.SIGTERM):
-        self.process.send_signal(how)
+    def stop(self, how=subprocess.Popen.terminate):
+        how(self.process)
         complaints = self.process.communicate(timeout=60)[1]
         assert "Traceback" not in complaints, complaints
 

@@ -4,6 +4,7 @@ import gettext
 import io
 import locale
 import os
+import re
 from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
@@ -26,9 +27,9 @@ def language() -> str:
     if chosen := chosen_language.get():
         return chosen
     settings = filter(None, map(os.environ.get, LANGUAGE_VARIABLES))
-    name = next(settings, None) or locale.getlocale()[0] or "en"
-    name = name.lower().partition("_")[0]
-    return WINDOWS_LANGUAGES.get(name, name[:2])
+    name = next(settings, None) or locale.setlocale(locale.LC_CTYPE)  # this only asks
+    name = re.split(r"[^a-z]", name.lower())[0]  # of es_AR.UTF-8, es-ES, or Spanish_Spain.1252
+    return name if name in LANGUAGES else WINDOWS_LANGUAGES.get(name, "en")
 
 
 @cache

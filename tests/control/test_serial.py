@@ -183,6 +183,14 @@ def test_ctrl_c_cannot_cut_short_the_stopping_of_the_motors(classic, arena):
     assert (robot.heard[6:], robot.speeds) == (["D,0,0"] * 2, (0, 0))
 
 
+@posix_only
+def test_a_device_serves_one_program_at_a_time(arena):
+    with serving(Faulty(arena, {}.get), "pty") as port, kl.Khepera(port) as robot:
+        with pytest.raises(kl.LinkError, match="Cannot open"):
+            kl.Khepera(port)
+        assert robot.counters == (0, 0)
+
+
 def test_nothing_is_saved_if_the_robot_was_never_reached(kheplab, folder):
     assert (
         "Cannot open" in kheplab("drive hebbian --port no-such-port --save it.robot", status=1).err

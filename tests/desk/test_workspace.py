@@ -1,4 +1,5 @@
 import asyncio
+import sys
 from types import SimpleNamespace
 
 import pytest
@@ -36,6 +37,7 @@ def test_a_path_outside_the_workspace_is_refused(workspace, tmp_path, name):
     assert {*tmp_path.rglob("*")} == before
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="making a link needs a privilege")
 def test_a_link_that_leads_outside_is_neither_listed_nor_followed(workspace, tmp_path):
     for name in "link.json", "net.data":
         (workspace.folder / name).symlink_to(tmp_path / "outside.json")

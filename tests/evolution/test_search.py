@@ -82,6 +82,7 @@ def test_plastic_links_are_no_genes(task):
     assert not weights[:, plastic].any() and weights[:, ~plastic].all()
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
 def test_evolve_stopped_by_ctrl_c_resumes_to_the_same_champion(kheplab, folder):
     flags = f"avoid {QUICK} --start classic --seed 3"
     command = [

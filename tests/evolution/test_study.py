@@ -1,12 +1,13 @@
 import csv
 import json
 import os
-import signal
 import subprocess
 import sys
 import time
+from contextlib import ExitStack
 
 import numpy as np
+import psutil
 import pytest
 
 import kheplab as kl
@@ -134,12 +135,35 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_results(mixed, folder):
         def kill_a_busy_worker(done, total):
             busy = [address for address, tasks in client.processing().items() if tasks]
             if done >= 10 and busy and not killed:
-                os.kill(processes[busy[0]], signal.SIGKILL)
+                psutil.Process(processes[busy[0]]).kill()
                 killed.append(total - done)
 
         study.run(scheduler=cluster.scheduler_address, progress=kill_a_busy_worker)
     assert killed[0] > 0
     assert tables(folder / "cluster") == tables(folder / "local")
+
+
+def test_a_lost_scheduler_is_one_plain_message(mixed, folder):
+    from distributed import Client
+
+    serve = "-m dask scheduler --host 127.0.0.1 --port 0 --dashboard-address 127.0.0.1:0"
+    command = [sys.executable, *serve.split(), "--no-dashboard", "--scheduler-file", "at.json"]
+    with ExitStack() as stack:
+        scheduler = stack.enter_context(subprocess.Popen(command, stderr=subprocess.DEVNULL))
+        stack.callback(scheduler.kill)
+        with Client(scheduler_file="at.json", set_as_default=False, timeout=60) as client:
+            command = [sys.executable, "-m", "kheplab", "study", mixed, "--scheduler"]
+            study = subprocess.Popen(
+                [*command, client.scheduler.address], stderr=subprocess.PIPE, text=True
+            )
+            stack.callback(stack.enter_context(study).kill)
+            while not client.run_on_scheduler(lambda dask_scheduler: len(dask_scheduler.tasks)):
+                assert study.poll() is None
+                time.sleep(0.05)
+        scheduler.kill()
+        complaint = study.communicate()[1]
+    assert study.returncode == 1 and "The cluster failed" in complaint
+    assert "Traceback" not in complaint and "ERROR" not in complaint
 
 
 def test_a_run_that_diverges_is_reported_and_not_tried_again(kheplab, folder):

@@ -156,6 +156,20 @@ def test_a_kill_saves_the_weights(folder):
     assert f"net.{saved()[-1]}.wts" in message
 
 
+def test_training_outlasts_a_reader_that_holds_the_log(tlearn, monkeypatch):
+    write_project()
+    replace = Path.replace
+
+    def replace_as_on_windows(draft, target):
+        if target.suffix == ".err" and 40 not in saved():
+            raise PermissionError(13, "Access is denied")
+        return replace(draft, target)
+
+    monkeypatch.setattr(Path, "replace", replace_as_on_windows)
+    tlearn("-f net -s 40 -E 4")
+    assert len(kl.load_error_log("net.err")[0]) == 10
+
+
 # The original's faults.
 
 

@@ -1,5 +1,4 @@
 import re
-import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -213,7 +212,7 @@ def test_work_survives_and_tabs_keep_apart(visit, server):
     first.page.wait_for_timeout(2000)
     first.page.close()
 
-    server.stop(signal.SIGKILL)
+    server.stop(subprocess.Popen.kill)
     server.start()
     again = visit()
     expect(again.field("row 1, label")).to_have_value("mío")

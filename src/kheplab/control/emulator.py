@@ -2,6 +2,7 @@
 
 import os
 import re
+import select
 import socket
 import time
 from collections.abc import Callable
@@ -20,6 +21,7 @@ STEP_TIME = 0.0625  # seconds: a unit of speed is 8 mm/s on the real robot, and 
 PULSE = 0.08  # mm of a wheel's travel
 BYTE_TIME = 11 / defaults.BAUD  # seconds, with the start bit and two stop bits
 LONGEST_LINE = 200  # bytes
+LONGEST_WAIT = 0.2  # seconds at a time: on Windows, Ctrl-C cannot break a wait on a socket
 # The number of arguments of each command, and the size that they must stay below.
 COMMANDS = {"A": (3, 2**31), "D": (2, 128), "G": (2, 2**31)} | dict.fromkeys("BEHNO", (0, 0))
 NUMBER = re.compile(r"\s*[-+]?\d{1,10}\s*", re.ASCII)
@@ -71,10 +73,10 @@ class Emulator:
         with server:
             ready("socket://{}:{}".format(*server.getsockname()))
             while True:
-                client, _address = server.accept()
+                client, _address = _readable(server).accept()
                 with client, suppress(ConnectionError):
                     client.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-                    self.converse(client.recv, client.sendall)
+                    self.converse(partial(_receive, client), client.sendall)
 
     def serve_pty(self, ready: Callable[[str], object]) -> None:
         """On a pseudo-terminal, which a program opens as it would a serial device."""
@@ -122,3 +124,13 @@ class Emulator:
         self._readings = None
         for wheel, speed in enumerate(self.speeds):
             self._counters[wheel] += speed * (SPEED_UNIT / PULSE)
+
+
+def _receive(client: socket.socket, most: int) -> bytes:
+    return _readable(client).recv(most)
+
+
+def _readable(connection: socket.socket) -> socket.socket:
+    while not select.select([connection], [], [], LONGEST_WAIT)[0]:
+        pass
+    return connection

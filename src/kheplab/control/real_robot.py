@@ -131,6 +131,7 @@ class Khepera:
             return serial.serial_for_url(
                 self.port, self._baud, serial.EIGHTBITS, serial.PARITY_NONE, serial.STOPBITS_TWO,
                 timeout=BYTE_TIMEOUT, write_timeout=BYTE_TIMEOUT,
+                exclusive=True,  # or on POSIX two programs would take each other's replies
             )  # fmt: skip
         except (OSError, ValueError, TypeError) as problem:
             raise LinkError(_("Cannot open {port}: {why}", port=self.port, why=problem)) from None
@@ -145,11 +146,13 @@ class Khepera:
         return line.decode("latin-1") + "..." if line else None
 
     def _drain(self, quiet: float) -> None:
+        """By reading: on a lost device, `reset_input_buffer` raises what is not an OSError."""
         until = time.monotonic() + LONGEST_DRAIN
         time.sleep(quiet)
-        while self._line.in_waiting and time.monotonic() < until:
-            self._line.reset_input_buffer()
-            time.sleep(quiet)
+        while (waiting := self._line.in_waiting) and time.monotonic() < until:
+            self._line.read(waiting)
+            if not self._line.in_waiting:
+                time.sleep(quiet)
 
 
 def drive_real(

@@ -4,6 +4,7 @@ import os
 import time
 import warnings
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kheplab.checks import number
-from kheplab.errors import DivergedError, Interrupted, Notice
+from kheplab.errors import DivergedError, FileError, Interrupted, Notice
 from kheplab.formats.files import check_writable, file_error, write_text
 from kheplab.formats.tlearn.project import Project, member
 from kheplab.formats.tlearn.results import (
@@ -62,18 +63,22 @@ def run_tlearn(project: Project, options: TlearnOptions, show: Callable[[str], o
             write_weights(result.network, path, earlier + result.sweeps)
         return path
 
-    def save_log() -> float:
-        """Returns when to do so again: people watch this file grow."""
-        started = time.monotonic()
+    def save_log() -> None:
         if settings.log_every:
             write_error_log(trainer.result(), f"{project.root}.err")
+
+    def update_log() -> float:
+        """Returns when to do so again: people watch this file grow."""
+        started = time.monotonic()
+        with suppress(FileError):  # Windows replaces no file that a program is reading
+            save_log()
         return started + LOG_INTERVAL + 50 * (time.monotonic() - started)
 
     if options.learn and options.unix:
         write_text(f"{project.root}.pid", f"{os.getpid()}\n")
     if not earlier and (every or not options.unix):
         save_weights(keep_existing=bool(options.weights))
-    log_due = save_log()
+    log_due = update_log()
     try:
         while trainer.busy:
             total = earlier + trainer.done
@@ -84,7 +89,7 @@ def run_tlearn(project: Project, options: TlearnOptions, show: Callable[[str], o
             if every and trainer.busy and (earlier + trainer.done) % every == 0:
                 save_weights()
             if time.monotonic() > log_due:
-                log_due = save_log()
+                log_due = update_log()
         save_weights()
     except KeyboardInterrupt:
         raise Interrupted(save_weights(keep_existing=not trainer.done)) from None

@@ -1,7 +1,6 @@
 """`kheplab ui`: starts the web server, and saves the desks while it runs."""
 
 import asyncio
-import os
 import secrets
 import socket
 import tempfile
@@ -98,7 +97,7 @@ def _listening(port: int | None) -> socket.socket:
         message = _(
             "Cannot listen on port {port}: {why}. Choose another, or leave --port out.",
             port=port,
-            why=os.strerror(problem.errno or 0),
+            why=problem.strerror,
         )
         raise InputError(message) from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # frames must not wait

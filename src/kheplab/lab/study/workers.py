@@ -1,19 +1,21 @@
 """Where a study's runs are done: on threads here, or on a Dask cluster."""
 
+import logging
 import platform
 import threading
 import time
-from collections.abc import Callable, Generator, Mapping, Sequence
-from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
-from contextlib import suppress
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from importlib.metadata import PackageNotFoundError, version
-from typing import NamedTuple
+from queue import Empty, SimpleQueue
+from typing import Any, NamedTuple
 
 from kheplab.errors import DivergedError, KheplabError
 from kheplab.extras import require
 from kheplab.i18n import _
 from kheplab.lab.study.methods import Method, Outcome
-from kheplab.work import Progress
+from kheplab.work import REPORT_INTERVAL, Progress
 
 LIBRARIES = ("kheplab", "numpy", "numba", "scipy", "cma")
 CONNECTION_TIMEOUT = 10  # seconds
@@ -58,23 +60,30 @@ def on_threads(
     keep: Callable[[Finished], None],
 ) -> Generator[None, None, None]:
     """Each thread saves its own run, so that none that has ended is lost to Ctrl-C."""
-    stop = threading.Event()
+    stop, ended = threading.Event(), SimpleQueue[Future[None]]()
 
     def check(_done: int, _total: int) -> None:
         if stop.is_set():
             raise KeyboardInterrupt
 
+    def run(name: str, seed: int) -> None:
+        keep(run_one(methods[name], seed, check))
+
     with ThreadPoolExecutor(threads) as pool:
         try:
-            futures = [
-                pool.submit(lambda name, seed: keep(run_one(methods[name], seed, check)), *key)
-                for key in keys
-            ]
-            for future in as_completed(futures):
-                yield future.result()
+            for key in keys:
+                pool.submit(run, *key).add_done_callback(ended.put)
+            for _key in keys:
+                yield _next_from(ended).result()
         finally:
             stop.set()
             pool.shutdown(cancel_futures=True)
+
+
+def _next_from(ended: SimpleQueue[Future[None]]) -> Future[None]:
+    while True:
+        with suppress(Empty):
+            return ended.get(timeout=REPORT_INTERVAL)  # on Windows, Ctrl-C cannot break a wait
 
 
 def on_cluster(
@@ -90,11 +99,11 @@ def on_cluster(
     except (OSError, ValueError) as problem:
         message = _("There is no Dask scheduler at {address}: {why}", address=address, why=problem)
         raise KheplabError(message) from None
-    with client:
-        # As the result of a task, a method travels once to each worker, and can be made again.
-        sent = {name: client.submit(_itself, methods[name], pure=False) for name in dict(keys)}
-        futures = [client.submit(run_one, sent[name], seed, pure=False) for name, seed in keys]
+    with _closing_quietly(client):
         try:
+            # As the result of a task, a method travels once to each worker, and can be made again.
+            sent = {name: client.submit(_itself, methods[name], pure=False) for name in dict(keys)}
+            futures = [client.submit(run_one, sent[name], seed, pure=False) for name, seed in keys]
             for future in distributed.as_completed(futures, loop=client.loop):
                 keep(future.result())
                 yield
@@ -107,6 +116,20 @@ def on_cluster(
                 "The cluster failed: {why}. The same command goes on from here.", why=problem
             )
             raise KheplabError(message) from None
+
+
+@contextmanager
+def _closing_quietly(client: Any) -> Iterator[None]:
+    """Dask logs a traceback when closing cuts short its attempt to reach a lost scheduler."""
+    try:
+        yield
+    finally:
+        log = logging.getLogger("distributed.client")
+        log.addFilter(silence := lambda _record: False)
+        try:
+            client.close()
+        finally:
+            log.removeFilter(silence)
 
 
 def _itself(method: Method) -> Method:
