@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: ui demo test lint bench bench-growth bench-ui translations
+.PHONY: ui demo test lint check-wheel bench bench-growth bench-ui translations
 
 demo: .venv/made-for-demo
 	$(BIN)/kheplab demo
@@ -17,6 +17,9 @@ lint: .venv/made-for-test .venv/made-for-lint
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --strict
 	$(BIN)/lint-imports
+
+check-wheel:
+	$(PYTHON) .ci/check_wheel.py
 
 bench: .venv/made-for-gym
 	sh benchmarks/install_peers.sh $(BIN)/python

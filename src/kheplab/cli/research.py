@@ -1,6 +1,5 @@
 """`kheplab evolve` and `kheplab study`."""
 
-import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -12,6 +11,7 @@ from kheplab.cli.options import WORLD_HELP, AsJson, Threads, in_panel
 from kheplab.cli.output import print_json, print_table, progress_bar, say
 from kheplab.console import warn
 from kheplab.i18n import _
+from kheplab.shell import quoted
 
 if TYPE_CHECKING:
     from kheplab.evolution.search import Retest
@@ -91,7 +91,7 @@ def evolve(
             champion = breeding.run(threads, report)
         except KeyboardInterrupt:
             if (folder / CHAMPION).exists():
-                command = f"kheplab evolve --resume --out {shlex.quote(str(folder))}"
+                command = f"kheplab evolve --resume --out {quoted(folder)}"
                 warn(_("Stopped. To go on: {command}", command=command))
             raise
         retests = breeding.evolution.retest(champion, threads, stage(_("Testing the champion")))

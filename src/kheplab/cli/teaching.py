@@ -1,6 +1,5 @@
 """`kheplab demo` and `kheplab teach`."""
 
-import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -12,6 +11,7 @@ from kheplab.cli.options import AsJson, Seed, WorldName
 from kheplab.cli.output import print_json, print_scores, print_table, progress_bar, say
 from kheplab.console import warn
 from kheplab.i18n import _
+from kheplab.shell import quoted
 
 if TYPE_CHECKING:
     from kheplab.lab.recipe import Taught
@@ -58,9 +58,7 @@ def demo(
     say(_("{path}: the controller", path=files.controller))
     say(_("{path}: the table, to edit and teach again", path=files.patterns))
     say()
-    command = (
-        f"kheplab drive {shlex.quote(files.controller.as_posix())} -w clutter --video hard.gif"
-    )
+    command = f"kheplab drive {quoted(files.controller.as_posix())} -w clutter --video hard.gif"
     say(_("Next, see where it fails: {command}", command=command))
 
 

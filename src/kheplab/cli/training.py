@@ -1,7 +1,6 @@
 """`kheplab train`."""
 
 import re
-import shlex
 from pathlib import Path
 from textwrap import shorten
 from typing import TYPE_CHECKING, Annotated, Any
@@ -14,6 +13,7 @@ from kheplab.cli.options import AsJson, CodesFile, Resets, Targets, in_panel, li
 from kheplab.cli.output import figure_or_dash, print_json, print_table, progress_bar, say
 from kheplab.console import warn
 from kheplab.i18n import _
+from kheplab.shell import quoted
 
 if TYPE_CHECKING:
     from kheplab.lab.course import Course
@@ -222,6 +222,6 @@ def _print_runs(rows: list[dict[str, Any]]) -> None:
     say(
         _(
             "Next: kheplab test {path}, or kheplab inspect {path}",
-            path=shlex.quote(best[0]["file"].as_posix()),
+            path=quoted(best[0]["file"].as_posix()),
         )
     )

@@ -67,6 +67,11 @@ class Run:
     def final_pose(self) -> Pose:
         return Pose(*self.scores.final_pose[0].tolist())
 
+    def _repr_png_(self) -> bytes | None:
+        from kheplab.plots.notebook import run_png
+
+        return run_png(self) if len(self.trace) else None
+
 
 def drive(
     controller: Controller,

@@ -1,7 +1,6 @@
 """`kheplab evolve` as a whole job: from settings to a champion, with a checkpoint to go on from."""
 
 import base64
-import shlex
 import time
 import warnings
 from collections.abc import Callable
@@ -26,6 +25,7 @@ from kheplab.lab.fingerprint import fingerprint
 from kheplab.lab.folders import alone_in, new_folder
 from kheplab.lab.tasks import load_task
 from kheplab.lab.user_code import UserFitness
+from kheplab.shell import quoted
 from kheplab.work import Progress
 
 CHAMPION, CHECKPOINT, FIGURE, LOG = "champion.json", "checkpoint.json", "fitness.png", "fitness.csv"
@@ -153,7 +153,7 @@ class Breeding:
     def _check_unused(self) -> None:
         for name in CHECKPOINT, CHAMPION, FIGURE, LOG:
             if (self.folder / name).exists():
-                command = f"kheplab evolve --resume --out {shlex.quote(str(self.folder))}"
+                command = f"kheplab evolve --resume --out {quoted(self.folder)}"
                 message = _(
                     "this file exists already. Choose another --out, or go on with: {command}",
                     command=command,

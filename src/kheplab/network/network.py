@@ -142,3 +142,8 @@ class Network(Frozen):
 
     def __repr__(self) -> str:
         return repr(self.topology).replace("Topology", "Network")
+
+    def _repr_png_(self) -> bytes:
+        from kheplab.plots.notebook import network_png
+
+        return network_png(self)

@@ -1,5 +1,6 @@
 """What all the figures share. A `_figure` function makes one; a `draw_` fills an Axes."""
 
+import io
 from collections.abc import Sequence
 
 from matplotlib.axes import Axes
@@ -11,14 +12,27 @@ from kheplab.formats.files import PathLike, replacing, suffix_of
 from kheplab.plots import colours
 
 SLIDE = (12.8, 7.2)  # inches, 16:9
-DOTS_PER_INCH = 125
+DOTS_PER_INCH, NOTEBOOK_DOTS_PER_INCH = 125, 75
 SUFFIXES = [".png", ".svg", ".pdf"]
 LONGEST_LABEL = 24  # characters
 MOST_TICKS = 50
 
 
+class NotebookFigure(Figure):
+    """A plain figure shows as text in a notebook, until something there has used pyplot."""
+
+    def _repr_png_(self) -> bytes:
+        return png_of(self)
+
+
 def new_figure(width: float, height: float) -> Figure:
-    return Figure(figsize=(width, height), layout=ConstrainedLayoutEngine(h_pad=0.12, w_pad=0.12))
+    layout = ConstrainedLayoutEngine(h_pad=0.12, w_pad=0.12)
+    return NotebookFigure(figsize=(width, height), layout=layout)
+
+
+def png_of(figure: Figure) -> bytes:
+    figure.savefig(file := io.BytesIO(), format="png", dpi=NOTEBOOK_DOTS_PER_INCH)
+    return file.getvalue()
 
 
 def save_figure(figure: Figure, path: PathLike) -> None:

@@ -115,6 +115,11 @@ class World(Frozen):
             f"<World {self.name!r}: {self.width} x {self.height} mm, {len(self.objects)} objects>"
         )
 
+    def _repr_png_(self) -> bytes:
+        from kheplab.plots.notebook import world_png
+
+        return world_png(self)
+
 
 def grid_shape(width: float, height: float) -> tuple[int, int]:
     """The rows and columns of a world of this size in mm."""
