@@ -55,7 +55,7 @@ class User:
         self.page.on(
             "console", lambda note: note.type == "error" and self.complaints.append(note.text)
         )
-        self.page.on("pageerror", self.complaints.append)
+        self.page.on("pageerror", lambda error: self.complaints.append(error))
         for event in "request", "websocket":
             self.page.on(event, lambda request: self._check(request.url, server))
         self.page.goto(f"http://{server.host}/{lab}?{server.query}")
