@@ -9,6 +9,7 @@ import tempfile
 import venv
 import zipfile
 from pathlib import Path
+from urllib.parse import urljoin
 from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -55,10 +56,12 @@ class User:
 
 
 def check_contents(wheel: Path) -> None:
-    files = (path for path in (ROOT / "src").rglob("*") if path.is_file())
-    wanted = {path.relative_to(ROOT / "src").as_posix() for path in files if path.suffix != ".pyc"}
+    files = (path.relative_to(ROOT / "src") for path in ROOT.glob("src/**/*") if path.is_file())
+    wanted = {
+        path.as_posix() for path in files if not re.search(r"(^|/)(\.|__pyc)", path.as_posix())
+    }
     with zipfile.ZipFile(wheel) as archive:
-        missing = {name for name in wanted - {*archive.namelist()} if "__pycache__" not in name}
+        missing = wanted - {*archive.namelist()}
     assert not missing, missing
 
 
@@ -81,10 +84,9 @@ def check_workbench(user: User) -> None:
         try:
             address = server.stdout.readline().strip()
             assert address, server.stderr.read()
-            page = browser.open(address).read().decode()
-            scripts = re.findall(r'"(/_nicegui/[^"]+/(?:picture|world_view)\.js)"', page)
-            assert len({*scripts}) == 2
-            assert all(browser.open(address.partition("/?")[0] + one).read() for one in scripts)
+            assert "<title>kheplab" in browser.open(address).read().decode()
+            for path, words in ("networks", b"<title>kheplab"), ("favicon.ico", b"<svg"):
+                assert words in browser.open(urljoin(address, path)).read()
         finally:
             server.terminate()
     assert (user.home / "kheplab-work").is_dir()
