@@ -66,6 +66,22 @@ def test_a_vector_restarts_each_robot_by_itself_and_repeats_from_its_seed():
     assert len(np.unique(poses[1:][restarted], axis=0)) == restarted.sum()
 
 
+@pytest.mark.parametrize("mode", ["vector_entry_point", "sync"])
+@pytest.mark.parametrize(("limit", "length"), [(5, 5), (20, 9), (-1, 9)])
+def test_either_kind_of_vector_ends_at_the_lower_limit(mode, limit, length):
+    envs = gymnasium.make_vec(NAME, 2, mode, steps=9, max_episode_steps=limit)
+    envs.reset(seed=1)
+    truncated = [envs.step(np.zeros((2, 2)))[3].all() for _step in range(length)]
+    assert truncated == [False] * (length - 1) + [True]
+
+
+def test_a_generator_of_32_bits_gives_starts_all_over_the_world():
+    envs = gymnasium.make_vec(NAME, 200, world="empty")
+    envs.np_random = np.random.Generator(np.random.MT19937(1))
+    envs.reset()
+    assert (np.ptp(envs.poses, axis=0) > (800, 800, 6)).all()
+
+
 def test_the_picture_shows_the_robot_where_it_is():
     env = gymnasium.make(NAME, world="empty", render_mode="rgb_array")
     env.reset(options={"pose": (250, 750, 0)})

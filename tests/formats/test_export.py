@@ -8,6 +8,7 @@ import subprocess
 from pathlib import Path
 
 import numpy as np
+import onnx
 import onnxruntime
 import pytest
 from samples import OWN, random_network, rewired
@@ -72,6 +73,7 @@ def run_js(function, rows):
 
 
 def run_onnx(function, rows):
+    onnx.checker.check_model("it.onnx", full_check=True)
     session = onnxruntime.InferenceSession("it.onnx")
     parts = {"inputs": rows, "proximity": rows[:, :8], "light": rows[:, 8:]}
     given = {one.name: parts[one.name].astype(np.float32) for one in session.get_inputs()}

@@ -23,6 +23,7 @@ from kheplab.robot.world import World
 
 Floats: TypeAlias = NDArray[np.float32]
 METADATA: dict[str, Any] = {"render_modes": ["rgb_array"], "render_fps": round(1 / STEP_TIME)}
+NO_TIME_LIMIT = -1  # as `max_episode_steps`, it leaves the task's own
 
 
 class _Robots:
@@ -114,7 +115,8 @@ class KheperaVectorEnv(VectorEnv[Floats, Floats, NDArray[Any]]):
     def __init__(
         self, num_envs: int = 1, max_episode_steps: int | None = None, **options: Any
     ) -> None:
-        options.setdefault("steps", max_episode_steps)
+        if max_episode_steps is not None and max_episode_steps != NO_TIME_LIMIT:
+            options["steps"] = min(max_episode_steps, options.get("steps") or max_episode_steps)
         self._robots = _Robots(num_envs, True, **options)
         self.num_envs, self.render_mode = self._robots.fleet.count, self._robots.render_mode
         self.single_observation_space, self.single_action_space = spaces = self._robots.spaces

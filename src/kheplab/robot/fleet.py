@@ -106,9 +106,8 @@ class Fleet:
 
     def _restock(self) -> None:
         starts = self._course.starts
-        trial = self._trial(
-            self._luck.bit_generator.random_raw((len(starts), DRAWS_PER_RUN)), self._pose
-        )
+        draws = self._luck.integers(2**64, size=(len(starts), DRAWS_PER_RUN), dtype=np.uint64)
+        trial = self._trial(draws, self._pose)
         starts["x"], starts["y"], starts["heading"] = trial.starts.T
         starts["worth"], starts["streams"], self._course.used[0] = trial.worths, trial.streams, 0
 
