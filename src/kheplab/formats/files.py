@@ -21,7 +21,7 @@ PathLike: TypeAlias = str | os.PathLike[str]
 
 MOST_BYTES = 200_000_000
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # the first that fits; a guess misreads "ñ" or "θ"
-DOS_END = "\x1a"
+DOS_END, BYTE_ORDER_MARK = "\x1a", "\ufeff"  # a second mark is left by converting a file twice
 DECIMAL = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?")
 
 
@@ -50,10 +50,12 @@ def read_text(path: PathLike) -> str:
     readings = charset_normalizer.from_bytes(data, cp_isolation=ENCODINGS, threshold=math.inf)
     text = min(readings, key=lambda reading: ENCODINGS.index(reading.encoding), default=None)
     if text is None or "\0" in str(text):
-        raise file_error(path, _("this is not a text file in UTF-8, UTF-16 or Windows-1252."))
-    if not str(text).strip():
+        message = _("this is not a text file in UTF-8, UTF-16 or Windows-1252.")
+        raise file_error(path, message + " " + _("If it is text, save it as UTF-8."))
+    content = str(text).lstrip(BYTE_ORDER_MARK).replace(DOS_END, "\n")
+    if not content or content.isspace():
         raise file_error(path, _("the file is empty."))
-    return re.sub(r"\r(?<!\r\r)\r*\n", "\n", str(text).rstrip(DOS_END)).replace("\r", "\n")
+    return content.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def decimal(name: str, text: str) -> float:

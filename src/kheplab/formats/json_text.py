@@ -41,7 +41,11 @@ def format_of(fields: Any, path: PathLike, known: Sequence[str]) -> str:
     if (version := fields.pop("version", None)) != VERSION:
         message = _('"version" must be {a}, not {b}.', a=VERSION, b=shown(version))
         if isinstance(version, int) and version > VERSION:
-            message += " " + _("This file needs a newer kheplab.")
+            message += " " + _(
+                "It is a {format} file of version {version}, and needs a newer kheplab.",
+                format=found,
+                version=shown(version),
+            )
         raise file_error(path, message)
     return str(found)
 

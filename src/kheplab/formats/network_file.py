@@ -96,7 +96,7 @@ def parse_network(text: str, path: PathLike) -> NetworkController:
     sizes, neurons, synapses, seen = None, dict[str, int](), [], set[str]()
     for line, content in enumerate(text.upper().split("\n"), 1):
         with blaming(path, line):
-            if not (content := content.partition("#")[0].strip()):
+            if not (content := content.partition("#")[0].strip()).strip(" \t,;"):
                 continue
             if sizes is None:  # a title may stand above the counts
                 if NEURON.fullmatch(content) and "(" in content:
@@ -119,6 +119,9 @@ def parse_network(text: str, path: PathLike) -> NetworkController:
             "the file must start with its counts of inputs, hidden neurons and outputs: 17,1,4."
         )
         raise file_error(path, message, 1)
+    if not seen:
+        message = _("there are counts, but no line for a neuron, such as I7: O1(-50) H1(0.5).")
+        raise file_error(path, message)
     with blaming(path):
         return controller_of(sizes, synapses)
 

@@ -26,7 +26,8 @@ LINES = TOPOLOGY.units + TOPOLOGY.links
 
 def parse_red_neuronal(text: str, path: PathLike) -> NetworkController:
     # A title may stand above the numbers.
-    lines = dropwhile(lambda pair: not NUMBERS.match(pair[1]), enumerate(text.split("\n"), 1))
+    numbered = enumerate(re.sub(r"#.*", "", text).split("\n"), 1)
+    lines = dropwhile(lambda pair: not NUMBERS.match(pair[1]), numbered)
     firsts = [_first_number(path, number, line) for number, line in lines if line.strip(" \t,;")]
     if len(firsts) != LINES:
         raise file_error(

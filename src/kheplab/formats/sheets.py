@@ -6,17 +6,24 @@ import re
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain
 from typing import Any
 
 from kheplab.errors import Notice
 from kheplab.formats.files import DECIMAL, PathLike, file_error, read_text, write_text
 from kheplab.i18n import _
 
-SEPARATORS = ",;\t| "
+SEPARATORS = ";,\t| "  # a semicolon wins a tie, as the commas beside it are decimal
+FORMULA = {*"=+-@#"}  # or a comment
 HEADER_WITHIN = 100  # lines
 LONGEST_HEADER = 2_000_000  # characters
-# Text that a spreadsheet would run, or that would read as a comment, is written after a '.
-NEEDS_QUOTE = re.compile(r"'*[=+\-@\t\r#]")
+# Text is written after a ' if a spreadsheet would run it or make a number or a date of it, or if it
+# would read as a comment or lose a space. A small whole number looks the same either way.
+NEEDS_QUOTE = re.compile(
+    r"'*+([=+\-@#\s]|(?!(0|[1-9]\d{0,10})\Z)[.,$€]?\d[-+\d.,/:%e$€ ]*\Z|(true|false)\Z)",
+    re.IGNORECASE,
+)
+NEEDS_LAST_QUOTE = re.compile(r"\s'*+\Z")
 
 
 class Sheet:
@@ -36,6 +43,11 @@ class Sheet:
                 self.separator = separator
                 self.names = cells[: max(n for n, name in enumerate(cells) if name) + 1]
                 self.header = [name.lower() for name in self.names]
+                self._is_aligned = separator == "\t" and self._has_extra_tabs()
+                if self._is_aligned:
+                    self.names, self.header = (
+                        [*filter(None, x)] for x in (self.names, self.header)
+                    )
                 return
         raise file_error(path, lack)
 
@@ -54,13 +66,17 @@ class Sheet:
         """The line and cells of each row. It must have `needed` cells, and is padded after."""
         width, found = len(self.header), False
         for line, cells in self._raw_rows(needed):
+            if cells[:width] == self.names:  # where two files were joined
+                continue
             if len(cells) < needed or any(cells[width:]):
                 message = _(
-                    "this row has {found} values and the header has {wanted}. With decimal "
-                    "commas, separate the columns with semicolons.",
+                    "this row has {found} values, and the header on line {line} has {wanted}.",
                     found=len(cells),
+                    line=self.header_line,
                     wanted=width,
                 )
+                if self.separator == "," and len(cells) > width:
+                    message += " " + _("With decimal commas, separate the columns with semicolons.")
                 raise file_error(self.path, message, line)
             found = True
             yield line, cells + [""] * (width - len(cells))
@@ -73,7 +89,10 @@ class Sheet:
         text = io.StringIO()
         text.writelines(line + "\n" for line in (*above, *filter(_is_comment, body)))
         csv.writer(text, delimiter=self.separator, lineterminator="\n").writerows(
-            [cell if DECIMAL.fullmatch(cell) else _guarded(unguarded(cell)) for cell in row]
+            [
+                cell if cell[:1] not in FORMULA or DECIMAL.fullmatch(cell) else "'" + cell
+                for cell in row
+            ]
             for row in rows
         )
         write_text(self.path, text.getvalue())
@@ -87,6 +106,15 @@ class Sheet:
 
         return [*sorted(SEPARATORS.strip(" "), key=agreeing_lines, reverse=True), " "]
 
+    def _has_extra_tabs(self) -> bool:
+        """Whether the rows line up with the header only once their empty cells are dropped."""
+        below = self._lines[self.header_line : self.header_line + HEADER_WITHIN]
+        rows = [self._cells(line, "\t") for line in below if not _is_comment(line)]
+        filled = {(*(n for n, cell in enumerate(row) if cell),) for row in (self.names, *rows)} - {
+            ()
+        }
+        return len(filled) > 1 and len({*map(len, filled)}) == 1 and bool(self.names[0])
+
     @staticmethod
     def _cells(line: str, separator: str) -> list[str]:
         text = line[:LONGEST_HEADER].removeprefix("#")
@@ -97,19 +125,17 @@ class Sheet:
         return [cell.strip() for cell in cells]
 
     def _raw_rows(self, needed: int) -> Iterator[tuple[int, list[str]]]:
-        body = self._lines[self.header_line :]
-        for line, text in enumerate(body, self.header_line + 1):
-            if _is_comment(text) and self._holds_a_pattern(text, needed):
-                message = _(
-                    "{path}, line {line}: this pattern is left out, as # starts a comment. If the "
-                    "# belongs to its label, write '# instead.",
-                    path=self.path,
-                    line=line,
-                )
-                warnings.warn(message, Notice, stacklevel=4)
-        texts = ("\n" if _is_comment(text) else text + "\n" for text in body)
-        reader = csv.reader(texts, delimiter=self.separator, skipinitialspace=True)
-        line = self.header_line + 1
+        line = self.header_line + 1  # where the next row starts
+
+        def texts() -> Iterator[str]:
+            for number, text in enumerate(self._lines[self.header_line :], self.header_line + 1):
+                if number == line and _is_comment(text):  # and not within a quoted cell
+                    self._note_if_pattern(text, number, needed)
+                    yield "\n"
+                else:
+                    yield text + "\n"
+
+        reader = csv.reader(texts(), delimiter=self.separator, skipinitialspace=True)
         try:
             for row in reader:
                 spans_lines = self.header_line + reader.line_num > line or (row and "\n" in row[-1])
@@ -120,10 +146,20 @@ class Sheet:
                         _("a quotation mark here is not closed, and hides the rows below.")
                     )
                 if any(cells := [*map(str.strip, row)]):
-                    yield line, cells
+                    yield line, [*filter(None, cells)] if self._is_aligned else cells
                 line = self.header_line + reader.line_num + 1
         except csv.Error as problem:
             raise file_error(self.path, str(problem), line) from None
+
+    def _note_if_pattern(self, comment: str, line: int, cells: int) -> None:
+        if self._holds_a_pattern(comment, cells):
+            message = _(
+                "{path}, line {line}: this pattern is left out, as # starts a comment. If the "
+                "# belongs to its label, write '# instead.",
+                path=self.path,
+                line=line,
+            )
+            warnings.warn(message, Notice, stacklevel=6)
 
     def _holds_a_pattern(self, text: str, cells: int) -> bool:
         cut = text.count(self.separator) >= cells - 1
@@ -132,20 +168,29 @@ class Sheet:
 
 def write_sheet(path: PathLike, header: Sequence[str], rows: Iterable[Iterable[Any]]) -> None:
     text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(map(_guarded, header))
-    writer.writerows(map(_guarded, row) for row in rows)
+    text.writelines(",".join(map(_written, row)) + "\n" for row in chain([header], rows))
     # Excel needs the byte order mark to show accents.
     write_text(path, text.getvalue(), "utf-8" if text.getvalue().isascii() else "utf-8-sig")
 
 
 def unguarded(text: str) -> str:
     """A label as it was before `write_sheet` made it safe."""
-    return text.removeprefix("'") if NEEDS_QUOTE.match(text) else text
+    if "'" not in text:
+        return text
+    text = text.removeprefix("'") if NEEDS_QUOTE.match(text) else text
+    return text.removesuffix("'") if NEEDS_LAST_QUOTE.search(text) else text
 
 
-def _guarded(cell: Any) -> Any:
-    return "'" + cell if isinstance(cell, str) and NEEDS_QUOTE.match(cell) else cell
+def _written(cell: Any) -> str:
+    if not isinstance(cell, str):
+        return "" if cell is None else _quoted(str(cell))
+    cell += "'" * bool(NEEDS_LAST_QUOTE.search(cell))
+    return _quoted("'" * bool(NEEDS_QUOTE.match(cell)) + cell)
+
+
+def _quoted(text: str) -> str:
+    """The csv module leaves `a;=1` bare, which a Spanish spreadsheet cuts in two and runs."""
+    return '"' + text.replace('"', '""') + '"' if re.search(r'[",;\t\r\n]', text) else text
 
 
 def _is_comment(line: str) -> bool:

@@ -3,7 +3,8 @@
 import re
 import warnings
 from collections.abc import Iterable, Sequence
-from itertools import islice
+from functools import cached_property
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -23,6 +24,10 @@ NO_VALUE = {"", "?", "na", "n/a", "#n/a", "nan", "null"}
 DONT_CARE = "*"
 AMOUNT = re.compile(r"[-+−$€£\s]*\d[\d.,\s]*[%$€£]?")
 THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+SURELY_DECIMAL = {  # a whole cell whose mark cannot be for thousands
+    mark: re.compile(rf"(?<![^\0])(?!{THOUSANDS.pattern}(?![^\0]))[-+]?\d*+[{mark}]\d++(?![^\0])")
+    for mark in ",."
+}
 FEW_CLASSES = 20
 LARGEST = 1e30
 ROWS_AT_ONCE = 500
@@ -58,6 +63,7 @@ def load_table(
         message = _("name the target columns (--target). {choices}", choices=choices)
         raise file_error(path, message, sheet.header_line)
 
+    columns.note_second_header(targets)
     targets = [sheet.names[place] for place in dict.fromkeys(sheet.places(targets))]
     left_out = {"", *map(str.lower, targets + ignore)} | ({*LABEL_NAMES} - columns.classes)
     if not (inputs := [name for name in sheet.names if name.lower() not in left_out]):
@@ -98,6 +104,18 @@ class _Columns:
     def _cells(self, place: int) -> list[str]:
         return "\0".join(self._columns[place]).split("\0")
 
+    def note_second_header(self, targets: Sequence[str]) -> None:
+        """A title may have commas and a target's name, and so pass for the header."""
+        first = {column[0].partition("\0")[0].lower() for column in self._columns}
+        if first.issuperset(map(str.lower, targets)) and not any(map(_is_numeric, first)):
+            message = _(
+                "{path}, line {line}: this is read as a pattern. If it is the header, put # before "
+                "the title above it.",
+                path=self._path,
+                line=self._lines[0],
+            )
+            warnings.warn(message, Notice, stacklevel=3)
+
     def fields(self, names: Sequence[str], targets: bool, scale: bool) -> tuple[Field, ...]:
         fields, first = [], 0
         for name, place in zip(names, self.sheet.places(names), strict=True):
@@ -136,8 +154,7 @@ class _Columns:
 
     def _values(self, name: str, cells: Sequence[str], target: bool) -> NDArray[np.float64]:
         text = "\n".join(cells)
-        if "," in text:
-            self._check_marks(name, cells)
+        self._check_marks(name, cells, text)
         try:
             if re.search(r"[^-+.,\deE\n*]", text, re.ASCII) or (DONT_CARE in text and not target):
                 raise ValueError
@@ -154,21 +171,32 @@ class _Columns:
             raise file_error(self._path, f"{message} {cure}", self._lines[row]) from None
         return self._numbers.setdefault(name, values)
 
-    def _check_marks(self, name: str, cells: Sequence[str]) -> None:
-        """Refuse 1,250 unless the file shows that its commas are decimal, and 1.250 if it does."""
-        commas, points = ([row for row, cell in enumerate(cells) if mark in cell] for mark in ",.")
-        doubtful = [row for row in points if THOUSANDS.fullmatch(cells[row])]
-        may_group = points or self.sheet.separator != ";"
-        if may_group and all(THOUSANDS.fullmatch(cells[row]) for row in commas):
-            doubtful = commas
-        if doubtful:
-            message = _(
-                "{name} is {value}, where the mark could be for thousands or for decimals. Write "
-                "numbers with no mark for thousands, and with one kind for decimals.",
-                name=name,
-                value=cells[doubtful[0]],
-            )
-            raise file_error(self._path, message, self._lines[doubtful[0]])
+    def _check_marks(self, name: str, cells: Sequence[str], text: str) -> None:
+        """Refuse 1,250 or 1.250 unless the column, or else the file, shows its mark is decimal."""
+        marks = [mark for mark in ",." if mark in text]
+        for mark in marks:
+            if len(marks) == 1 and (self._shows(mark, ["\0".join(cells)]) or mark == self._mark):
+                continue
+            for line, cell in zip(self._lines, cells, strict=True):
+                if mark in cell and THOUSANDS.fullmatch(cell):
+                    message = _(
+                        "{name} is {value}, where the mark could be for thousands or for decimals. "
+                        "Write numbers with no mark for thousands, and with one kind for decimals.",
+                        name=name,
+                        value=cell,
+                    )
+                    cure = _("If it is decimal, add a 0 at its end.")
+                    raise file_error(self._path, f"{message} {cure}", line)
+
+    @cached_property
+    def _mark(self) -> str:
+        """The decimal mark that the file shows, or else the one that goes with its separator."""
+        marks = [mark for mark in ",." if self._shows(mark, chain(*self._columns))]
+        return marks[0] if len(marks) == 1 else "," if self.sheet.separator == ";" else "."
+
+    @staticmethod
+    def _shows(mark: str, texts: Iterable[str]) -> bool:
+        return any(mark in text and SURELY_DECIMAL[mark].search(text) for text in texts)
 
     def _check_present(self, name: str, cells: Sequence[str], row: int) -> None:
         if cells[row].lower() in NO_VALUE:

@@ -4,7 +4,7 @@ import math
 import re
 import warnings
 from collections.abc import Iterator
-from itertools import product
+from itertools import dropwhile, product
 from pathlib import Path
 
 import numpy as np
@@ -33,6 +33,7 @@ WORDS = BANDS * SIDE
 FIELDS = 5  # of an object: code, x, y, degrees, and whether more follow
 BRICK, LIT_LAMP, CORK, UNLIT_LAMP = range(4)
 EDITOR_LINES = "brick\n0\nlamp\n0\ncork\n0\n"  # the editor's angle for each kind of object
+HEADER = re.compile(r"\s*([01])\s*,\s*-?\d+[\s,]*")
 LONGEST = 16 * WORDS + 50 * MOST_OBJECTS  # characters
 
 Field = tuple[int, str]  # its line, and its text
@@ -43,12 +44,18 @@ def read_world_file(path: PathLike) -> World:
     text = read_text(path)
     if len(text) > LONGEST:
         raise file_error(path, _("the file has more than {n:,} objects.", n=MOST_OBJECTS))
-    # The editor's own lines have no comma, and say nothing about the world.
-    lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if "," in line]
-    header = re.fullmatch(r"\s*([01])\s*,\s*-?\d+\s*", lines[0][1]) if lines else None
+    lines = enumerate(re.sub(r"#.*", "", text).split("\n"), 1)
+    # The editor's own lines have no comma, and say nothing about the world. Nor does a title.
+    kept = ((number, line) for number, line in lines if "," in line)
+    lines_of_values = [*dropwhile(lambda pair: not re.match(r"\s*\d+\s*,", pair[1]), kept)]
+    header = HEADER.fullmatch(lines_of_values[0][1]) if lines_of_values else None
     if not header:
         raise file_error(path, _("a .world file starts with a line such as 1,0; this does not."))
-    fields = [(number, text) for number, line in lines[1:] for text in re.findall(r"[^,\s]+", line)]
+    fields = [
+        (number, text)
+        for number, line in lines_of_values[1:]
+        for text in re.findall(r"[^,\s]+", line)
+    ]
     grid = _grid(path, fields[:WORDS])
     objects = list(_objects(path, fields[WORDS:], expected=header[1] == "1"))
     with blaming(path):

@@ -18,7 +18,7 @@ COUNTS = ("nodes", "inputs", "outputs")
 FUNCTION_KEYS = ("linear", "bipolar", "binary")
 SPECIAL_KEYS = ("weight_limit", "selected", *FUNCTION_KEYS, "delayed", "layer", "slab")
 FLAGS = {"fixed": "fixed", "one-to-one": "one_to_one", "recurrent": "delayed"}
-WORD_ENDS = r"(?![\w.,-])"
+WORD_ENDS = r"(?![\w.,\u2013\u2212-])"  # a word processor turns - into a dash
 NUMBER = rf"(?>{DECIMAL.pattern}){WORD_ENDS}"
 
 

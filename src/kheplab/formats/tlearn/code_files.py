@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import dropwhile
 from typing import NamedTuple
 
 import numpy as np
@@ -25,6 +26,7 @@ from kheplab.network.model import Field
 from kheplab.network.report import output_fields
 
 Line = tuple[int, str]
+MAPPINGS = re.compile(r"mappings\s*:?", re.IGNORECASE)
 BITS = re.compile(r"[01]+")
 BITS_OR_DECIMAL = re.compile(r"[01],[01]")
 
@@ -51,7 +53,8 @@ def load_codes(path: PathLike) -> Codes:
 def load_translation(path: PathLike, outputs: int) -> tuple[Field, ...]:
     """Labels for a network's outputs: one table for them all, or a `MAPPINGS:` file."""
     lines = _lines(path)
-    if not re.fullmatch(r"mappings\s*:?", lines[0][1], re.IGNORECASE):
+    # A title may stand above the heading.
+    if not (mapped := [*dropwhile(lambda line: not MAPPINGS.fullmatch(line[1]), lines)]):
         codes = _codes(lines, path)
         if codes.width != outputs:
             message = _("the codes have {a} values, for {b} outputs.", a=codes.width, b=outputs)
@@ -61,13 +64,13 @@ def load_translation(path: PathLike, outputs: int) -> tuple[Field, ...]:
     mappings: list[Line] = []
     tables: dict[str, list[Line]] = {}
     block = mappings
-    for line, text in lines[1:]:
+    for line, text in mapped[1:]:
         if re.fullmatch(r"\S+\s?:", text):
             block = tables.setdefault(text[:-1].strip().lower(), [])
-        else:
+        elif block is not mappings or not text.startswith("#"):
             block.append((line, text))
     fields: list[Field] = []
-    for line, text in mappings or [lines[0]]:
+    for line, text in mappings or mapped[:1]:
         with blaming(path, line):
             if not (mapping := re.fullmatch(r"(.*\S)\sfrom\s(\S+)", text, re.IGNORECASE)):
                 raise InputError(_("a mapping is written like 1-4 from LETTERS."))
@@ -92,7 +95,8 @@ def write_codes(codes: Codes, path: PathLike) -> None:
 
 def _lines(path: PathLike) -> list[Line]:
     lines = enumerate(read_text(path).split("\n"), 1)
-    kept = [(line, " ".join(text.split())) for line, text in lines if text.strip(" \t,;")]
+    tidy = ((line, " ".join(text.split())) for line, text in lines if text.strip(" \t,;"))
+    kept = [(line, text.partition(" #")[0]) for line, text in tidy if text]
     return kept or [(1, "")]
 
 
@@ -128,6 +132,13 @@ def _rows(lines: Sequence[Line], path: PathLike) -> list[_Row]:
         title = row.line < codes[0].line and not mistyped_code
         return not row.is_code and (title or row.label.startswith("#"))
 
+    for row, (line, text) in zip(rows, lines, strict=True):
+        if row.line < codes[0].line and _ends_in_code(text, len(codes[0].values)):
+            message = _(
+                "this could be a title, or a code with a label of several words. Put # before a "
+                "title, and join the words of a label, as in turn_left."
+            )
+            raise file_error(path, message, line)
     rows = [row for row in rows if not is_remark(row)]
     if any(len(row.values) != 1 for row in rows):
         return rows
@@ -139,9 +150,18 @@ def _rows(lines: Sequence[Line], path: PathLike) -> list[_Row]:
     return [row._replace(values=[*row.values[0]]) for row in rows] if run_together else rows
 
 
+def _ends_in_code(text: str, width: int) -> bool:
+    words = re.split(r"[ ;]+|,(?!\d)" if re.search(r"[ ;][-+.]?\d", text) else "[ ,]+", text)
+    words = [*filter(None, words)]
+    numbers = len(words) > width + 1 and all(map(DECIMAL.fullmatch, words[-width:]))
+    return numbers and not text.startswith("#")
+
+
 def _cut(line: Line, mark: str) -> _Row:
     """The label's first character is never the separator, as it may be a comma itself."""
     number, text = line
     rest_of_label, *values = text[1:].rstrip(mark).split(mark)
     label = (text[:1] + rest_of_label).strip()
+    if mark != " ":  # as a spreadsheet or R writes it
+        label = re.sub(r'^"(.+)"$', r"\1", label)
     return _Row(number, label, [] if " " in label else [value.strip() for value in values])

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from kheplab.checks import shown
 from kheplab.errors import InputError, Notice
-from kheplab.formats.files import PathLike, blaming, file_error, read_text, write_text
+from kheplab.formats.files import PathLike, blaming, read_text, write_text
 from kheplab.formats.tlearn.lists import read_numbers
 from kheplab.formats.tlearn.pattern_text import KINDS, MOST_PATTERNS, check_length, read_rows
 from kheplab.formats.tlearn.words import DONT_CARE, Words
@@ -84,11 +84,9 @@ def read_teach(path: PathLike, outputs: int, patterns: int) -> Teaching:
 
 
 def read_reset(path: PathLike, patterns: int) -> list[int]:
-    text = re.sub(r"[,;]|#.*", " ", read_text(path))
-    start = re.search(r"^[^\S\n]*[-+]?\d", text, re.MULTILINE)  # a title may stand above
-    words = Words.after(text, start.start() if start else 0, path)
-    if not len(words):
-        raise file_error(path, _("the file is empty."))
+    words = Words.below_title(read_text(path), path)
+    if len(words) == 1 or not all(re.fullmatch(r"\d+,0+", word) for word in words):  # as 2,00
+        words = words.rewritten(words.text.replace(",", " "))
     count = words.whole_number(0, _("the count"), 0, MOST_PATTERNS)
     if len(words) != 1 + count:
         message = _(

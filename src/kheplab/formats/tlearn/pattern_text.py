@@ -12,10 +12,13 @@ from kheplab.formats.tlearn.words import SAMPLE, Words
 from kheplab.i18n import _
 
 KINDS = ("distributed", "localist")
-HEADER = re.compile(r"^[^\S\n]*(distributed|localist)[\s,;]+([^\s,;]+)[,;]*", re.MULTILINE)
+HEADERS = [  # first one with a count, since a title may start with these words too
+    re.compile(rf"^[^\S\n]*+(distributed|localist)[\s,;]++({start}[^\s,;]*)[,;]*", re.MULTILINE)
+    for start in (r"\d", r"[^\s,;]")
+]
 MOST_PATTERNS = 100_000_000
-# A comma that is not between digits, or is in a word that has another comma or a point.
-NO_DECIMAL_COMMA = re.compile(r"(?<!\d),|,(?!\d)|,\d*[,.]|\.\d*,")
+# A comma that follows no digit, or is in a word that has another comma or a point.
+NO_DECIMAL_COMMA = re.compile(r"(?<!\d),|,\d*[,.]|\.\d*,")
 BITS = re.compile(r"[01*]+")
 NOT_A_NUMBER = re.compile(r"0[01]+|[01]*\*[01*]+|[01]+\*")  # but bits with no spaces between
 
@@ -23,7 +26,7 @@ NOT_A_NUMBER = re.compile(r"0[01]+|[01]*\*[01*]+|[01]+\*")  # but bits with no s
 def read_rows(path: PathLike, width: int, may_be_stamped: bool) -> tuple[bool, int, Words]:
     """Whether the file is localist, its number of rows, and the words that follow."""
     text = re.sub(r"#.*", "", read_text(path).lower())
-    if not (header := HEADER.search(text)):
+    if not (header := HEADERS[0].search(text) or HEADERS[1].search(text)):
         words = Words(text, path)
         message = _("the file must start with distributed or localist, and the number of rows.")
         cure = suggestion(words.items[0], KINDS, list_all=False) if len(words) else ""
@@ -34,6 +37,8 @@ def read_rows(path: PathLike, width: int, may_be_stamped: bool) -> tuple[bool, i
     if header[1] == "localist":
         return True, count, _with_lists_joined(words)
     words = _without_separators(words, {count * width, count * (width + may_be_stamped)})
+    if may_be_stamped and width == 1:
+        _check_not_stamps(words, count)
     return False, count, _with_bits_parted(words, count, width, may_be_stamped)
 
 
@@ -69,8 +74,8 @@ def _with_lists_joined(words: Words) -> Words:
 
 def _without_separators(words: Words, totals: set[int]) -> Words:
     """Commas part values if that gives enough of them, and are decimal if there are enough."""
-    if ";" in words.text:
-        words = words.rewritten(words.text.replace(";", " "))
+    if ";" in words.text or "," in words.text:
+        words = words.rewritten(re.sub(r";|,(?![\d.])", " ", words.text))
     if "," not in words.text:
         return words
     parted = words.rewritten(words.text.replace(",", " "))
@@ -78,6 +83,22 @@ def _without_separators(words: Words, totals: set[int]) -> Words:
         return parted
     fits = len(parted) in totals or len(words) < min(totals) <= len(parted)
     return parted if fits and len(words) not in totals else words
+
+
+def _check_not_stamps(words: Words, count: int) -> None:
+    """The rows 0,1 and 1,0 and 2,1 are each one decimal target, or a stamp and a target."""
+    last = -1
+    for word in words:
+        if not (pair := re.fullmatch(r"(\d{1,9}),[01]", word)) or int(pair[1]) <= last:
+            return
+        last = int(pair[1])
+    if len(words) == count > 1:
+        message = _(
+            "{value} could be one target, or a time stamp and a target. Write a decimal point, or "
+            "a space after the stamp.",
+            value=next(iter(words)),
+        )
+        raise words.error(0, message)
 
 
 def _with_bits_parted(words: Words, count: int, width: int, may_be_stamped: bool) -> Words:

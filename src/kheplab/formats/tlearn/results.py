@@ -98,10 +98,17 @@ def check_weights_fit(topology: Topology, path: PathLike) -> None:
 
 def load_error_log(path: PathLike) -> tuple[NDArray[np.float32], NDArray[np.float32] | None]:
     """The errors, and their sweeps if the file has that column, as the Windows edition's does."""
-    words = Words(read_text(path), path)
+    words = Words.below_title(read_text(path), path)
+    if "." in words.text:  # so a comma is not decimal
+        words = words.rewritten(words.text.replace(",", " "))
     values = words.numbers(len(words))
     if words.in_lines_of(2):
         return values[1::2], values[::2]
+    if not words.in_lines_of(1):
+        lengths = [*filter(None, words.per_line)]
+        row = next((n for n, length in enumerate(lengths) if length != min(lengths[0], 2)), 0)
+        message = _("every line must have an error, or every line a sweep and an error.")
+        raise words.error(row * lengths[0], message)
     return values, None
 
 

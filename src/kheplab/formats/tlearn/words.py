@@ -37,6 +37,16 @@ class Words:
     def after(cls, text: str, start: int, path: PathLike) -> "Words":
         return cls(text[start:], path, 1 + text.count("\n", 0, start))
 
+    @classmethod
+    def below_title(cls, text: str, path: PathLike) -> "Words":
+        """From the first line that starts with a number, without comments and semicolons."""
+        text = re.sub(r";|,(?!\d)|#.*", " ", text)
+        start = re.search(r"^[^\S\n]*+[-+]?\.?\d[-+.,\de]*+(?!\S)", text, re.MULTILINE)
+        words = cls.after(text, start.start() if start else 0, path)
+        if not len(words):
+            raise file_error(path, _("the file is empty."))
+        return words
+
     def rewritten(self, text: str) -> "Words":
         """The same lines, cut into words in another way."""
         return Words(text, self.path, self.first_line)
