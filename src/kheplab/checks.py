@@ -29,7 +29,7 @@ def whole_number(name: str, value: Any, least: int, most: float = MOST_REPEATS) 
                 name=name,
                 least=least,
                 most=most,
-                value=shown(value),
+                value=shown(value).removesuffix(".0"),
             )
         )
     return int(value)

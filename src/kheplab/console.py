@@ -49,6 +49,11 @@ def reporting_errors() -> Iterator[None]:
                 print(theirs, file=sys.stderr)
             elif isinstance(error, KheplabError):
                 warn(_("Error: {message}", message=error), style="bold red")
+            elif isinstance(error, MemoryError):
+                why = _(
+                    "there is not enough memory for this. Try a smaller file, network or world."
+                )
+                warn(_("Error: {message}", message=why), style="bold red")
             else:
                 raise
             sys.exit(1)

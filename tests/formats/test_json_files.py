@@ -52,6 +52,7 @@ def test_files_of_version_1_open():
         ("model", '"places": [0]', '"places": [9]', "each of size"),
         ("model", "[1000, 2000, 3000]", "[1000, 3000]", "logs of the training"),
         ("model", '"changes": "', '"changes": "!', '"changes" is damaged'),
+        ("model", '"error_log": [', '"error_log": [-', "logs of the training"),
         ("model", '"rate"', '"rat"', "Did you mean rate"),
         ("world", "kheplab-world", "kheplab-network", '"format" must be'),
         ("world", '"base"', '"objects": [], "base"', '"objects" is there twice'),

@@ -106,6 +106,7 @@ def test_a_table_may_show_that_its_mark_is_decimal(folder, text, wanted):
         (kl.load_codes, "hacia atrás,1,0\nb,0,1", "line 1.*several words"),
         (kl.load_error_log, "100 0.5\n200 0.4\n300", "line 3.*a sweep and an error"),
         (lambda path: read_teach(path, 1, 3), "distributed 3\n0,0\n1,1\n2,0", "line 2.*stamp"),
+        (lambda path: read_data(path, 2), "distributed 2\n" + "0 1 1\n" * 3, "line 2.*3 values"),
         (kl.read_cf, SAMPLES["net.cf"].text.replace("4-5", "4\u20135"), "found '4\u20135'"),
     ],
 )

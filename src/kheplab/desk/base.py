@@ -12,9 +12,8 @@ from kheplab.desk.watch import Watch
 from kheplab.desk.workspace import Workspace
 from kheplab.errors import InputError, KheplabError
 from kheplab.formats.by_name import save
-from kheplab.formats.files import read_text
 from kheplab.formats.json_schema import DeskEntry
-from kheplab.formats.json_text import parse_entry, write_entry
+from kheplab.formats.json_text import read_entry, write_entry
 from kheplab.i18n import _
 
 State = TypeVar("State", bound=DeskEntry)
@@ -36,9 +35,7 @@ class Desk(Generic[State]):
     def __init__(self, workspace: Workspace, name: str) -> None:
         self.workspace, self.name = workspace, name
         self.folder, path = workspace.path(self.LAB, name), self.file(STATE_FILE)
-        self.state = (
-            parse_entry(read_text(path), path, self.STATE) if path.exists() else self.STATE()
-        )
+        self.state = read_entry(path, self.STATE) if path.exists() else self.STATE()
         self.holder: Holder | None = None
         self.tab = ""  # of the browser that last had it
         self.revision = 0  # goes up when it changes by itself, and not by a user's action

@@ -17,7 +17,7 @@ from kheplab.desk.workspace import Workspace, name_from
 from kheplab.errors import InputError, KheplabError, Notice
 from kheplab.formats.files import read_bytes, read_text, write_text
 from kheplab.formats.json_schema import NetworkDeskEntry
-from kheplab.formats.json_text import parse_entry, write_entry
+from kheplab.formats.json_text import read_entry, write_entry
 from kheplab.formats.loose_rows import parted_bits, split_rows, starts_with_a_pattern, with_header
 from kheplab.formats.table_csv import FEW_CLASSES, load_table, table_sheet
 from kheplab.formats.tlearn.project import member
@@ -56,7 +56,7 @@ def furnish(source: Path, state: NetworkDeskEntry, folder: Path, targets: int = 
     """From a `.cf` file and those beside it, or from a table that ends in so many `targets`."""
     root = source.with_suffix("")
     if (saved := source.with_name(STATE_FILE)).exists():  # a desk's own download
-        state = parse_entry(read_text(saved), saved, NetworkDeskEntry)
+        state = read_entry(saved, NetworkDeskEntry)
     if is_table(source):
         _furnish_with_table(source, folder, state, targets)
     elif member(root, ".csv").exists() and not member(root, ".data").exists():

@@ -11,9 +11,9 @@ from kheplab.desk.teaching import checked
 from kheplab.desk.workspace import Workspace
 from kheplab.errors import InputError, Notice
 from kheplab.formats.by_name import read_controller, read_world, save
-from kheplab.formats.files import blaming, file_error, read_text
+from kheplab.formats.files import blaming, file_error
 from kheplab.formats.json_schema import FORMATS, ControllerEntry, WorldEntry
-from kheplab.formats.json_text import parse_entry
+from kheplab.formats.json_text import read_entry
 from kheplab.formats.pattern_csv import load_situations
 from kheplab.i18n import _
 from kheplab.lab.catalogue import load_world
@@ -75,8 +75,7 @@ def read_item(path: Path) -> Item:
         )
         raise file_error(path, message)
     if suffix == ".world" or (
-        suffix == ".json"
-        and isinstance(parse_entry(read_text(path), path, ControllerEntry, WorldEntry), WorldEntry)
+        suffix == ".json" and isinstance(read_entry(path, ControllerEntry, WorldEntry), WorldEntry)
     ):
         with blaming(path):
             return _drivable(read_world(path))

@@ -15,6 +15,7 @@ from kheplab.formats.json_files import (
     write_world_json,
 )
 from kheplab.formats.json_networks import write_model, write_network
+from kheplab.formats.limits import DESCRIPTION, JSON
 from kheplab.formats.network_file import listing, parse_network, write_network_file
 from kheplab.formats.pattern_csv import write_situations
 from kheplab.formats.red_neuronal import check_red_neuronal, parse_red_neuronal, write_red_neuronal
@@ -111,8 +112,9 @@ def read_world(path: PathLike) -> World:
 def read_controller(path: PathLike) -> NetworkController:
     if as_path(path).suffix.lower() == ".robot":
         return read_robot(path)
-    text = read_text(path)
-    if as_path(path).suffix.lower() == ".json" or text.lstrip().startswith("{"):
+    is_json = as_path(path).suffix.lower() == ".json"
+    text = read_text(path, JSON if is_json else DESCRIPTION)
+    if is_json or text.lstrip().startswith("{"):
         return parse_controller_json(text, path)
     parse = parse_network if as_path(path).suffix.lower() == ".network" else parse_red_neuronal
     return parse(text, path)

@@ -13,6 +13,7 @@ from kheplab.checks import one_of, shown, whole_number
 from kheplab.formats.files import PathLike, as_path, blaming, file_error, read_text
 from kheplab.formats.json_schema import Entry, EvolveEntry
 from kheplab.formats.json_text import format_of
+from kheplab.formats.limits import EXPERIMENT
 from kheplab.formats.reasons import validated
 from kheplab.i18n import _
 
@@ -103,9 +104,10 @@ class Experiment(NamedTuple):
 
 def read_experiment(path: PathLike) -> Experiment:
     """A condition with `vary` becomes one for each combination of the values listed there."""
+    text = read_text(path, EXPERIMENT)
     try:
-        fields = tomllib.loads(text := read_text(path))
-    except (tomllib.TOMLDecodeError, RecursionError) as problem:
+        fields = tomllib.loads(text)
+    except (ValueError, RecursionError) as problem:
         cure = _("Text needs quotation marks, and decimals a point.")
         raise file_error(
             path, _("this is not valid TOML: {why}.", why=problem) + " " + cure

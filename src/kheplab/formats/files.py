@@ -5,6 +5,7 @@ import os
 import re
 import secrets
 import shutil
+import warnings
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
@@ -14,12 +15,12 @@ from typing import BinaryIO, TypeAlias
 import charset_normalizer
 
 from kheplab.checks import shown
-from kheplab.errors import FileError, InputError
+from kheplab.errors import FileError, InputError, Notice
+from kheplab.formats.limits import NUMBERS, Limit
 from kheplab.i18n import _
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
-MOST_BYTES = 200_000_000
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # the first that fits; a guess misreads "ñ" or "θ"
 DOS_END, BYTE_ORDER_MARK = "\x1a", "\ufeff"  # a second mark is left by converting a file twice
 DECIMAL = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?")
@@ -31,22 +32,23 @@ def as_path(path: PathLike) -> Path:
     return Path(os.path.expanduser(path))  # noqa: PTH111 (Path's own fails on a name like ~draft)
 
 
-def read_bytes(path: PathLike) -> bytes:
+def read_bytes(path: PathLike, limit: Limit = NUMBERS) -> bytes:
     try:
-        with as_path(path).open("rb") as file:
-            data = file.read(MOST_BYTES + 1)
+        with (source := as_path(path)).open("rb") as file:
+            size = source.stat().st_size if source.is_file() else limit.size  # a pipe has none
+            data = file.read(min(size, limit.size) + 1)
     except FileNotFoundError:
         raise file_error(path, _("there is no such file.")) from None
     except OSError as problem:
         raise file_error(path, _("cannot be read: {why}.", why=problem.strerror)) from None
-    if len(data) > MOST_BYTES:
-        raise file_error(path, _("the file is over the limit of {n} MB.", n=MOST_BYTES // 10**6))
+    if excess := limit.excess(data):
+        raise file_error(path, excess)
     return data
 
 
-def read_text(path: PathLike) -> str:
+def read_text(path: PathLike, limit: Limit = NUMBERS) -> str:
     """The file's text, with every line ending in "\\n"."""
-    data = read_bytes(path)
+    data = read_bytes(path, limit)
     readings = charset_normalizer.from_bytes(data, cp_isolation=ENCODINGS, threshold=math.inf)
     text = min(readings, key=lambda reading: ENCODINGS.index(reading.encoding), default=None)
     if text is None or "\0" in str(text):
@@ -148,8 +150,14 @@ def replacing(path: PathLike) -> Iterator[BinaryIO]:
             draft.unlink()
 
 
-def write_text(path: PathLike, text: str, encoding: str = "utf-8") -> None:
-    write_bytes(path, text.encode(encoding, errors="replace"))
+def write_text(
+    path: PathLike, text: str, encoding: str = "utf-8", limit: Limit | None = None
+) -> None:
+    """`limit` is that of its reader. A larger file is still saved, as it may hold long work."""
+    write_bytes(path, data := text.encode(encoding, errors="replace"))
+    if limit and (why := limit.excess(data)):
+        message = _("{path} is saved, but kheplab cannot open it again: {why}", path=path, why=why)
+        warnings.warn(message, Notice, stacklevel=2)
 
 
 def write_bytes(path: PathLike, data: bytes) -> None:

@@ -12,10 +12,10 @@ from kheplab.control.controller import NetworkController
 from kheplab.control.scaling import InputScaling
 from kheplab.control.wheels import Opposed, Proportional, TwoLevel
 from kheplab.errors import InputError
-from kheplab.formats.files import PathLike, blaming, read_text
+from kheplab.formats.files import PathLike, blaming
 from kheplab.formats.json_networks import network_fields, network_of
 from kheplab.formats.json_schema import ControllerEntry, Entry, WorldEntry
-from kheplab.formats.json_text import parse_entry, write_entry
+from kheplab.formats.json_text import parse_entry, read_entry, write_entry
 from kheplab.i18n import _
 from kheplab.robot.body import Body
 from kheplab.robot.objects import Brick, Cork, Lamp, Unknown, Wall
@@ -35,7 +35,7 @@ KIND_NAMES = {kind: name for name, kind in KINDS.items()}
 
 
 def read_world_json(path: PathLike) -> World:
-    entry = parse_entry(read_text(path), path, WorldEntry)
+    entry = read_entry(path, WorldEntry)
     with blaming(path):
         shape = grid_shape(entry.width, entry.height)
         return World(

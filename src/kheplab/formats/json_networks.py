@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from kheplab.checks import finite_array
 from kheplab.errors import InputError, Notice
-from kheplab.formats.files import PathLike, blaming, read_text
+from kheplab.formats.files import PathLike, blaming
 from kheplab.formats.json_schema import (
     ControllerEntry,
     FieldEntry,
@@ -18,7 +18,7 @@ from kheplab.formats.json_schema import (
     NetworkEntry,
     TrainingEntry,
 )
-from kheplab.formats.json_text import parse_entry, write_entry
+from kheplab.formats.json_text import read_entry, write_entry
 from kheplab.i18n import _
 from kheplab.network.codes import Codes
 from kheplab.network.model import Field, Fields, Model, Source
@@ -30,7 +30,7 @@ from kheplab.network.topology import Topology
 
 def load_model(path: PathLike) -> Model:
     """Read a saved model or training result. A network or a controller gives a bare one."""
-    entry = parse_entry(read_text(path), path, ModelEntry, NetworkEntry, ControllerEntry)
+    entry = read_entry(path, ModelEntry, NetworkEntry, ControllerEntry)
     with blaming(path):
         if isinstance(entry, NetworkEntry | ControllerEntry):
             return Model(network_of(entry if isinstance(entry, NetworkEntry) else entry.network))
@@ -126,18 +126,20 @@ def _training(entry: TrainingEntry, network: Network) -> TrainingResult:
     ends = np.array(entry.log_sweeps, np.int64)
     validation = np.array(entry.validation_log or [None] * len(ends), float)
     in_order = (np.diff(ends) > 0).all() and entry.log_sweeps[-1:] in ([], [entry.sweeps])
+    settings = Settings().changed(**entry.settings)
     has_best = entry.best_weights is not None
     if (
         not in_order
         or not len(ends) == len(entry.error_log) == len(validation)
         or (has_best and np.isnan(validation).all())
+        or (settings.measure == "squared" and (np.r_[entry.error_log, validation] < 0).any())
     ):
         raise InputError(_("the logs of the training do not agree with one another."))
     return TrainingResult(
         network,
         entry.sweeps,
         entry.converged,
-        Settings().changed(**entry.settings),
+        settings,
         error_log=np.array(entry.error_log, float),
         log_sweeps=ends,
         validation_log=validation,

@@ -1,12 +1,16 @@
 """What kheplab's own JSON files hold. Any change but a new optional key needs a new VERSION."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from kheplab import defaults
 
 VERSION = 1
+
+Item = TypeVar("Item")
+# A fault for each of a million items would fill the memory.
+Items = Annotated[list[Item], Field(fail_fast=True)]
 
 
 class Entry(BaseModel):
@@ -60,37 +64,37 @@ class WorldEntry(Entry):
     height: float = 1000
     shadows: bool = True
     start_area: tuple[float, float, float, float] | None = None
-    objects: list[Annotated[ThingEntry, Field(discriminator="kind")]] = []
+    objects: Items[Annotated[ThingEntry, Field(discriminator="kind")]] = []
     base: str | None = None  # a bit for each cell, row by row, through zlib and Base64
     gaps: str | None = None
 
 
 class LinksEntry(Entry):
-    senders: list[int]
-    receivers: list[int]
-    weights: list[float]
-    delayed: list[bool] | bool = False
-    fixed: list[bool] | bool = False
-    plastic: list[bool] | bool = False
+    senders: Items[int]
+    receivers: Items[int]
+    weights: Items[float]
+    delayed: Items[bool] | bool = False
+    fixed: Items[bool] | bool = False
+    plastic: Items[bool] | bool = False
     parallel: bool = False
-    groups: list[int] | int = 0
-    low: list[float | None] | None = None  # null for no limit
-    high: list[float | None] | None = None
+    groups: Items[int] | int = 0
+    low: Items[float | None] | None = None  # null for no limit
+    high: Items[float | None] | None = None
 
 
 class NetworkEntry(Entry):
     inputs: int
-    functions: list[str]
-    outputs: list[int]
+    functions: Items[str]
+    outputs: Items[int]
     links: LinksEntry
-    delayed_nodes: list[int] = []
+    delayed_nodes: Items[int] = []
     like_tlearn: bool = False
 
 
 class FieldEntry(Entry):
     name: str
-    places: list[int]
-    codes: dict[str, list[float]] | list[str] | None = None  # a list for one unit to each label
+    places: Items[int]
+    codes: dict[str, Items[float]] | Items[str] | None = None  # a list for one unit to each label
     offset: float = 0
     scale: float = 1
 
@@ -99,10 +103,10 @@ class TrainingEntry(Entry):
     sweeps: int = Field(ge=0, le=10**18)
     converged: bool
     settings: dict[str, str | bool | int | float | None]
-    log_sweeps: list[Annotated[int, Field(ge=1, le=10**18)]]
-    error_log: list[float]
-    validation_log: list[float | None] | None = None
-    best_weights: list[float] | None = None
+    log_sweeps: Items[Annotated[int, Field(ge=1, le=10**18)]]
+    error_log: Items[float]
+    validation_log: Items[float | None] | None = None
+    best_weights: Items[float] | None = None
     memory: dict[str, str] = {}  # little-endian float32, through Base64
 
 
@@ -114,8 +118,8 @@ class SourceEntry(Entry):
 
 class ModelEntry(Entry):
     source: SourceEntry | None = None
-    inputs: list[FieldEntry] = []
-    outputs: list[FieldEntry] = []
+    inputs: Items[FieldEntry] = []
+    outputs: Items[FieldEntry] = []
     network: NetworkEntry
     training: TrainingEntry
 
@@ -142,7 +146,7 @@ class OpposedEntry(Entry):
 
 
 class BodyEntry(Entry):
-    mounts: list[tuple[float, float, float]]
+    mounts: Items[tuple[float, float, float]]
     pose: tuple[float, float, float] | None = None
     speeds: tuple[int, int] = (0, 0)
     tail: str = ""
@@ -152,7 +156,7 @@ class ControllerEntry(Entry):
     scaling: ScalingEntry
     wheels: Annotated[ProportionalEntry | TwoLevelEntry | OpposedEntry, Field(discriminator="kind")]
     body: BodyEntry | None = None
-    activity: list[float] | None = None
+    activity: Items[float] | None = None
     network: NetworkEntry
 
 
@@ -162,8 +166,8 @@ class EvolveEntry(Entry):
     model_config = ConfigDict(strict=True)
 
     task: str = "explore-v1"
-    worlds: list[str] | None = None
-    test_worlds: list[str] | None = None
+    worlds: Items[str] | None = None
+    test_worlds: Items[str] | None = None
     worlds_at_once: int | None = None
     runs: int | None = None
     steps: int | None = None
@@ -187,7 +191,7 @@ class EvolutionEntry(Entry):
     seed: int
     settings: EvolveEntry
     fingerprint: str
-    best: list[float]  # the last generation's, to check a replay against
+    best: Items[float]  # the last generation's, to check a replay against
     fitness: str  # of every member of every generation: little-endian float64, through Base64
 
 
@@ -229,15 +233,15 @@ class EvolvingEntry(Entry):
 
 class EvolvedEntry(Entry):
     options: EvolvingEntry
-    best: list[float]  # of each generation
-    median: list[float]
+    best: Items[float]  # of each generation
+    median: Items[float]
     is_champion: bool
 
 
 class RobotDeskEntry(DeskEntry):
     world: str | None = "clutter"  # a built-in name; null for the desk's own file
     driver: str = "classic"
-    poses: list[tuple[float, float, float]] = []
+    poses: Items[tuple[float, float, float]] = []
     seed: int = Field(default=18, ge=0)  # a start in the middle, which soon leads to trouble
     noise: bool = True
     pace: int = Field(default=60, ge=0)  # steps a second; 0 is flat out
@@ -256,10 +260,10 @@ class NetworkDeskEntry(DeskEntry):
     validation: float = 0  # per cent of the patterns
     resets: bool = True
     slow_motion: bool = True
-    targets: list[str] = []  # columns of a table
-    classes: list[str] = []
-    ignore: list[str] = []
-    code: list[str] | None = None  # that led to the weights; shown, and never run
+    targets: Items[str] = []  # columns of a table
+    classes: Items[str] = []
+    ignore: Items[str] = []
+    code: Items[str] | None = None  # that led to the weights; shown, and never run
     code_for: str = ""  # a hash of the project as it was then
     pixels: str = Field(default="010110010010010", pattern="^[01]{15}$")
 

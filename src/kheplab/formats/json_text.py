@@ -8,8 +8,9 @@ from typing import Any, TypeVar
 import numpy as np
 
 from kheplab.checks import shown
-from kheplab.formats.files import PathLike, file_error, write_text
+from kheplab.formats.files import PathLike, file_error, read_text, write_text
 from kheplab.formats.json_schema import FORMATS, VERSION, Entry
+from kheplab.formats.limits import JSON
 from kheplab.formats.reasons import validated
 from kheplab.i18n import _
 
@@ -17,7 +18,13 @@ SomeEntry = TypeVar("SomeEntry", bound=Entry)
 
 
 def write_entry(entry: type[Entry], fields: dict[str, Any], path: PathLike) -> None:
-    write_text(path, _laid_out({"format": FORMATS[entry], "version": VERSION, **fields}) + "\n")
+    write_text(
+        path, _laid_out({"format": FORMATS[entry], "version": VERSION, **fields}) + "\n", limit=JSON
+    )
+
+
+def read_entry(path: PathLike, *entries: type[SomeEntry]) -> SomeEntry:
+    return parse_entry(read_text(path, JSON), path, *entries)
 
 
 def parse_entry(text: str, path: PathLike, *entries: type[SomeEntry]) -> SomeEntry:

@@ -18,6 +18,7 @@ from kheplab.control.scaling import InputScaling
 from kheplab.control.wheels import Opposed
 from kheplab.errors import InputError, Notice
 from kheplab.formats.files import PathLike, blaming, decimal, file_error, write_text
+from kheplab.formats.limits import DESCRIPTION
 from kheplab.i18n import _
 from kheplab.network.network import Network
 from kheplab.network.topology import MOST_UNITS, Topology
@@ -142,7 +143,7 @@ def listing(controller: NetworkController, learned: bool = True) -> str:
 
 def write_network_file(controller: NetworkController, path: PathLike) -> None:
     with blaming(path):
-        write_text(path, listing(controller, learned=False))
+        write_text(path, listing(controller, learned=False), limit=DESCRIPTION)
     learned = controller.weights[controller.network.topology.plastic].any()
     if learned or controller.body.mounts != Body().mounts:
         message = _(

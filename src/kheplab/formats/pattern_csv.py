@@ -1,6 +1,7 @@
 """Tables of situations: `label` (optional), `s0`..`s7`, `l0`..`l7` (optional), `left`, `right`."""
 
 import re
+from array import array
 
 import numpy as np
 
@@ -26,12 +27,12 @@ def load_situations(path: PathLike) -> Situations:
     places = sheet.places(names)
     label_places = sheet.places(["label"] * ("label" in sheet.header))
 
-    rows, labels = [], []
+    values, labels = array("d"), []  # a list of floats takes four times the room
     for line, cells in sheet.rows(needed=1 + max(places)):
         with blaming(path, line):
-            rows.append([cell_value(name, cells[n]) for name, n in zip(names, places, strict=True)])
+            values.extend(map(cell_value, names, (cells[place] for place in places)))
         labels.append(unguarded(cells[label_places[0]]) if label_places else "")
-    table = np.array(rows)
+    table = np.frombuffer(values).reshape(-1, len(names))
     return Situations.from_readings(table[:, :-2], table[:, -2:], labels)
 
 

@@ -22,6 +22,7 @@ from kheplab.formats.files import (
     read_text,
     write_text,
 )
+from kheplab.formats.limits import DESCRIPTION
 from kheplab.formats.network_file import Sizes, Synapse, controller_of, parts_of
 from kheplab.i18n import _
 from kheplab.network.topology import MOST_LINKS
@@ -45,7 +46,7 @@ Line = tuple[int, str]
 def read_robot(path: PathLike) -> NetworkController:
     """With no network of its own, it drives by `rule`, as it did in Khepera Simulator."""
     # Another controller's data may be any bytes at all, and Latin-1 keeps them as they are.
-    data = read_bytes(path).removeprefix(codecs.BOM_UTF8)
+    data = read_bytes(path, DESCRIPTION).removeprefix(codecs.BOM_UTF8)
     in_utf_16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     raw_lines = LINE.findall(read_text(path) if in_utf_16 else data.decode("latin-1"))
     filled = (
@@ -80,7 +81,7 @@ def read_robot(path: PathLike) -> NetworkController:
 
 def write_robot(controller: NetworkController, path: PathLike) -> None:
     with blaming(path):
-        write_text(path, robot_text(controller), "latin-1")
+        write_text(path, robot_text(controller), "latin-1", DESCRIPTION)
 
 
 def robot_text(controller: NetworkController) -> str:

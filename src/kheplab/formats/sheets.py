@@ -6,17 +6,20 @@ import re
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain
+from itertools import accumulate, chain
 from typing import Any
 
+from kheplab.checks import whole_number
 from kheplab.errors import Notice
-from kheplab.formats.files import DECIMAL, PathLike, file_error, read_text, write_text
+from kheplab.formats.files import DECIMAL, PathLike, blaming, file_error, read_text, write_text
+from kheplab.formats.limits import TABLE
 from kheplab.i18n import _
 
 SEPARATORS = ";,\t| "  # a semicolon wins a tie, as the commas beside it are decimal
 FORMULA = {*"=+-@#"}  # or a comment
 HEADER_WITHIN = 100  # lines
-LONGEST_HEADER = 2_000_000  # characters
+MOST_COLUMNS = 100_000
+LONGEST_LINE = 2_000_000  # characters
 # Text is written after a ' if a spreadsheet would run it or make a number or a date of it, or if it
 # would read as a comment or lose a space. A small whole number looks the same either way.
 NEEDS_QUOTE = re.compile(
@@ -30,17 +33,24 @@ class Sheet:
     """`is_header` is shown the lower-case cells of a line, and says if they are the header."""
 
     def __init__(self, path: PathLike, is_header: Callable[[list[str]], bool], lack: str) -> None:
-        self.path, self._lines = path, read_text(path).split("\n")
+        self.path, self._lines = path, read_text(path, TABLE).split("\n")
+        if len(longest := max(self._lines, key=len)) > LONGEST_LINE:
+            message = _("this line is over the limit of {n:,} characters.", n=LONGEST_LINE)
+            raise file_error(path, message, 1 + self._lines.index(longest))
+        ends = accumulate(map(len, self._lines[:HEADER_WITHIN]))
+        self._top = self._lines[: sum(end <= 2 * LONGEST_LINE for end in ends)]
         for separator in self._separators():
             found = [
                 (_is_comment(line), -sum(map(bool, cells)), number, cells)
-                for number, line in enumerate(self._lines[:HEADER_WITHIN], 1)
+                for number, line in enumerate(self._top, 1)
                 if sum(map(bool, cells := self._cells(line, separator))) > 1
                 and is_header([cell.lower() for cell in cells])
             ]
             if found:  # a comment only if there is no other, as in what numpy.savetxt writes
                 *_rank, self.header_line, cells = min(found)
                 self.separator = separator
+                with blaming(path, self.header_line):
+                    whole_number(_("the number of columns"), len(cells), 2, MOST_COLUMNS)
                 self.names = cells[: max(n for n, name in enumerate(cells) if name) + 1]
                 self.header = [name.lower() for name in self.names]
                 self._is_aligned = separator == "\t" and self._has_extra_tabs()
@@ -101,7 +111,7 @@ class Sheet:
         """The likeliest first: the one that cuts most lines into the same number of cells."""
 
         def agreeing_lines(separator: str) -> int:
-            widths = (len(self._cells(line, separator)) for line in self._lines[:HEADER_WITHIN])
+            widths = (len(self._cells(line, separator)) for line in self._top)
             return max(Counter(width for width in widths if width > 1).values(), default=0)
 
         return [*sorted(SEPARATORS.strip(" "), key=agreeing_lines, reverse=True), " "]
@@ -117,7 +127,7 @@ class Sheet:
 
     @staticmethod
     def _cells(line: str, separator: str) -> list[str]:
-        text = line[:LONGEST_HEADER].removeprefix("#")
+        text = line.removeprefix("#")
         try:
             cells = next(csv.reader([text], delimiter=separator, skipinitialspace=True))
         except csv.Error:  # a cell too long to be a name

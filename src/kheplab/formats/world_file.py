@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from kheplab.checks import shown
 from kheplab.errors import GridNotice, Notice
 from kheplab.formats.files import PathLike, blaming, file_error, read_text, write_text
+from kheplab.formats.limits import DESCRIPTION
 from kheplab.i18n import _
 from kheplab.robot.objects import (
     BRICK_LENGTH,
@@ -41,7 +42,7 @@ Field = tuple[int, str]  # its line, and its text
 
 def read_world_file(path: PathLike) -> World:
     """The world with its stored grid. A `GridNotice` tells if its objects say otherwise."""
-    text = read_text(path)
+    text = read_text(path, DESCRIPTION)
     if len(text) > LONGEST:
         raise file_error(path, _("the file has more than {n:,} objects.", n=MOST_OBJECTS))
     lines = enumerate(re.sub(r"#.*", "", text).split("\n"), 1)

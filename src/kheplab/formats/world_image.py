@@ -4,11 +4,13 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageOps
 
-from kheplab.checks import number
+from kheplab.checks import number, whole_number
 from kheplab.formats.files import PathLike, as_path, blaming, file_error
 from kheplab.i18n import _
 from kheplab.robot.objects import CELL
 from kheplab.robot.world import Grid, World, grid_shape
+
+MOST_PIXELS = 80_000_000
 
 
 def read_world_image(path: PathLike, scale: float | None) -> World:
@@ -24,6 +26,7 @@ def read_world_image(path: PathLike, scale: float | None) -> World:
     try:
         with Image.open(as_path(path)) as picture, blaming(path):
             grid_shape(picture.width * scale, picture.height * scale)
+            whole_number(_("the number of pixels"), picture.width * picture.height, 1, MOST_PIXELS)
             dark = _dark(ImageOps.exif_transpose(picture))
     except (OSError, SyntaxError, Image.DecompressionBombError) as problem:
         raise file_error(path, _("cannot be read: {why}.", why=problem)) from None

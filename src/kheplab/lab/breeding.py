@@ -15,9 +15,9 @@ from kheplab.errors import InputError, Notice
 from kheplab.evolution.genome import blank_controller
 from kheplab.evolution.search import Evolution
 from kheplab.formats.by_name import save
-from kheplab.formats.files import check_writable, file_error, read_text
+from kheplab.formats.files import check_writable, file_error
 from kheplab.formats.json_schema import EvolutionEntry, EvolveEntry
-from kheplab.formats.json_text import parse_entry, write_entry
+from kheplab.formats.json_text import read_entry, write_entry
 from kheplab.formats.sheets import write_sheet
 from kheplab.i18n import _
 from kheplab.lab.catalogue import anchored, load_network_controller
@@ -114,7 +114,7 @@ class Breeding:
         cls, folder: Path, generations: int | None, progress: Progress | None
     ) -> "Breeding":
         """The optimiser is brought back by telling it the stored fitnesses again."""
-        saved = parse_entry(read_text(path := folder / CHECKPOINT), path, EvolutionEntry)
+        saved = read_entry(path := folder / CHECKPOINT, EvolutionEntry)
         entry = saved.settings.model_copy(
             update={"generations": generations} if generations is not None else {}
         )

@@ -3,9 +3,9 @@
 from kheplab.control.controller import NetworkController
 from kheplab.formats.export.onnx_graph import write_onnx
 from kheplab.formats.export.source_code import write_source
-from kheplab.formats.files import PathLike, as_path, file_error, read_text, suffix_of
+from kheplab.formats.files import PathLike, as_path, file_error, suffix_of
 from kheplab.formats.json_schema import ControllerEntry, ModelEntry, NetworkEntry
-from kheplab.formats.json_text import parse_entry
+from kheplab.formats.json_text import read_entry
 from kheplab.formats.tlearn.project import member, root_of
 from kheplab.i18n import _
 from kheplab.lab.catalogue import load_network_controller
@@ -28,7 +28,7 @@ def open_exportable(name: str) -> NetworkController | Model:
     """Any controller that is a network, or whatever `kheplab test` takes."""
     suffix = as_path(name).suffix.lower()
     if suffix == ".json":
-        entry = parse_entry(read_text(name), name, ModelEntry, NetworkEntry, ControllerEntry)
+        entry = read_entry(name, ModelEntry, NetworkEntry, ControllerEntry)
         is_network = not isinstance(entry, ControllerEntry)
     else:
         is_project = name.lower() not in CONTROLLERS and member(root_of(name), ".cf").exists()

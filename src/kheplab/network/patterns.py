@@ -73,8 +73,9 @@ class Patterns(Frozen):
 
     def errors(self, which: slice, outputs: NDArray[np.float32]) -> NDArray[np.float32]:
         """Half the sum of squared errors, for each of some patterns."""
-        misses = outputs - self.coded_targets.take(which)
-        return np.asarray(np.nansum(misses * misses, axis=1) / 2)
+        with np.errstate(over="ignore"):
+            misses = outputs - self.coded_targets.take(which)
+            return np.asarray(np.nansum(misses * misses, axis=1) / 2)
 
     def labelled(self, labels: Iterable[object]) -> "Patterns":
         return Patterns(self.coded_inputs, self.coded_targets, resets=self.resets, labels=labels)

@@ -111,8 +111,10 @@ class Wiring:
 
     def topology(self) -> Topology:
         """Its links are in order of receiver, and then of sender."""
-        keys = np.unique(np.concatenate([[], *(said.keys for said in self._statements)]))
-        keys = keys.astype(np.int64)
+        keys = np.concatenate([np.empty(0, np.int64), *(said.keys for said in self._statements)])
+        keys.sort()  # np.unique hashes, which takes many times the time and the memory
+        keys = keys[np.diff(keys, prepend=-1) != 0]
+        whole_number(_("the number of links"), len(keys), 0, MOST_LINKS)
         blank = dict.fromkeys(("delayed", "fixed", "plastic"), False) | {
             "groups": 0,
             "low": -np.inf,

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from kheplab.checks import number, random_seed, shown, suggestion, whole_number
 from kheplab.errors import InputError, Notice
 from kheplab.formats.files import DECIMAL, PathLike, decimal, file_error, read_text
+from kheplab.formats.limits import DESCRIPTION
 from kheplab.formats.tlearn.lists import LIST, read_nodes, read_numbers, read_units
 from kheplab.i18n import _
 from kheplab.network.network import Network
@@ -37,7 +38,7 @@ class Configuration(NamedTuple):
 
 
 def read_cf(path: PathLike) -> Configuration:
-    reader = _Reader(read_text(path))
+    reader = _Reader(read_text(path, DESCRIPTION))
     try:
         configuration = reader.configuration()
     except InputError as problem:

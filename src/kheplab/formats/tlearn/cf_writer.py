@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kheplab.formats.files import PathLike, file_error, write_text
+from kheplab.formats.limits import DESCRIPTION
 from kheplab.formats.tlearn.cf import FUNCTION_KEYS, Configuration
 from kheplab.formats.tlearn.lists import write_units
 from kheplab.i18n import _
@@ -16,7 +17,7 @@ from kheplab.network.topology import Topology
 
 def write_cf(configuration: Configuration, path: PathLike) -> None:
     check_expressible(configuration.topology, path)
-    write_text(path, cf_text(configuration))
+    write_text(path, cf_text(configuration), limit=DESCRIPTION)
 
 
 def cf_text(configuration: Configuration) -> str:

@@ -18,6 +18,7 @@ from kheplab.formats.files import (
     read_text,
     write_text,
 )
+from kheplab.formats.limits import CODES
 from kheplab.formats.tlearn.lists import read_numbers
 from kheplab.formats.tlearn.pattern_files import written_rows
 from kheplab.i18n import _
@@ -90,11 +91,11 @@ def write_codes(codes: Codes, path: PathLike) -> None:
     if unfit := [label for label in codes.labels if len(label.split()) != 1]:
         raise file_error(path, _("the label {label} must be a single word.", label=shown(unfit[0])))
     rows = zip(codes.labels, written_rows(codes.vectors), strict=True)
-    write_text(path, "".join(f"{label} {vector}\n" for label, vector in rows))
+    write_text(path, "".join(f"{label} {vector}\n" for label, vector in rows), limit=CODES)
 
 
 def _lines(path: PathLike) -> list[Line]:
-    lines = enumerate(read_text(path).split("\n"), 1)
+    lines = enumerate(read_text(path, CODES).split("\n"), 1)
     tidy = ((line, " ".join(text.split())) for line, text in lines if text.strip(" \t,;"))
     kept = [(line, text.partition(" #")[0]) for line, text in tidy if text]
     return kept or [(1, "")]

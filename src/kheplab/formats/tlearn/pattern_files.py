@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from kheplab.checks import shown
 from kheplab.errors import InputError, Notice
 from kheplab.formats.files import PathLike, blaming, read_text, write_text
+from kheplab.formats.limits import NUMBERS
 from kheplab.formats.tlearn.lists import read_numbers
 from kheplab.formats.tlearn.pattern_text import KINDS, MOST_PATTERNS, check_length, read_rows
 from kheplab.formats.tlearn.words import DONT_CARE, Words
@@ -87,7 +88,7 @@ def read_reset(path: PathLike, patterns: int) -> list[int]:
     words = Words.below_title(read_text(path), path)
     if len(words) == 1 or not all(re.fullmatch(r"\d+,0+", word) for word in words):  # as 2,00
         words = words.rewritten(words.text.replace(",", " "))
-    count = words.whole_number(0, _("the count"), 0, MOST_PATTERNS)
+    count = next(words.whole_numbers(_("the count"), 0, MOST_PATTERNS))
     if len(words) != 1 + count:
         message = _(
             "the first number is the count, {a}, but {b} positions follow.",
@@ -97,8 +98,7 @@ def read_reset(path: PathLike, patterns: int) -> list[int]:
         if len(words) <= count or count == 0:  # a list from position 0, with no count
             raise words.error(count, message)
         warnings.warn(f"{path}: {message} " + _("The rest is ignored."), Notice, stacklevel=2)
-    name = _("a position")
-    positions = [words.whole_number(place, name, 0, MOST_PATTERNS) for place in range(1, count + 1)]
+    positions = [*islice(words.whole_numbers(_("a position"), 0, MOST_PATTERNS), 1, count + 1)]
     if max(positions, default=0) > patterns:  # one past the last is a common, harmless end mark
         message = _(
             "{path} lists position {found}, but they are counted from 0 and there are {count} "
@@ -138,7 +138,7 @@ def _write(coded: Coded, path: PathLike, stamped: bool = False) -> None:
     )
     texts = [*(map(str, (codes.argmax(axis=1) + 1).tolist()) if localist else written_rows(codes))]
     lines = (f"{place} " * stamped + texts[row] + "\n" for place, row in enumerate(rows.tolist()))
-    write_text(path, f"{KINDS[bool(localist)]}\n{len(rows)}\n" + "".join(lines))
+    write_text(path, f"{KINDS[bool(localist)]}\n{len(rows)}\n" + "".join(lines), limit=NUMBERS)
 
 
 def _stamps(words: Words, count: int, stride: int, patterns: int) -> NDArray[np.int64] | None:

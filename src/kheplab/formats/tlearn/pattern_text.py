@@ -3,20 +3,23 @@
 import re
 import warnings
 from collections import Counter
+from collections.abc import Iterable
 from itertools import islice
+from operator import indexOf
 
-from kheplab.checks import shown, suggestion
+from kheplab.checks import shown, suggestion, whole_number
 from kheplab.errors import Notice
 from kheplab.formats.files import PathLike, read_text
 from kheplab.formats.tlearn.words import SAMPLE, Words
 from kheplab.i18n import _
+from kheplab.network.codes import MOST_VALUES
 
 KINDS = ("distributed", "localist")
 HEADERS = [  # first one with a count, since a title may start with these words too
     re.compile(rf"^[^\S\n]*+(distributed|localist)[\s,;]++({start}[^\s,;]*)[,;]*", re.MULTILINE)
     for start in (r"\d", r"[^\s,;]")
 ]
-MOST_PATTERNS = 100_000_000
+MOST_PATTERNS = 10_000_000
 # A comma that follows no digit, or is in a word that has another comma or a point.
 NO_DECIMAL_COMMA = re.compile(r"(?<!\d),|,\d*[,.]|\.\d*,")
 BITS = re.compile(r"[01*]+")
@@ -29,10 +32,13 @@ def read_rows(path: PathLike, width: int, may_be_stamped: bool) -> tuple[bool, i
     if not (header := HEADERS[0].search(text) or HEADERS[1].search(text)):
         words = Words(text, path)
         message = _("the file must start with distributed or localist, and the number of rows.")
-        cure = suggestion(words.items[0], KINDS, list_all=False) if len(words) else ""
+        cure = suggestion(next(iter(words), ""), KINDS, list_all=False)
         raise words.error(0, f"{message} {cure}".strip())
     counted = Words.after(text[: header.end(2)], header.start(2), path)
-    count = counted.whole_number(0, _("the number of rows"), 1, MOST_PATTERNS)
+    count = next(counted.whole_numbers(_("the number of rows"), 1, MOST_PATTERNS))
+    if header[1] == "distributed":
+        with counted.blaming(0):
+            whole_number(_("the number of values"), count * width, 0, MOST_VALUES)
     words = Words.after(text, header.end(), path)
     if header[1] == "localist":
         return True, count, _with_lists_joined(words)
@@ -47,16 +53,18 @@ def check_length(words: Words, count: int, width: int) -> None:
     if len(words) == count * width:
         return
     lengths = [length for length in words.per_line if length]
-    laid_out = len(lengths) == count or Counter(lengths)[width] > len(lengths) / 2
-    odd_rows = [row for row, length in enumerate(lengths[:count]) if length != width]
-    if laid_out and odd_rows:
+    tally = Counter(lengths)
+    other_rows = len(lengths) > len(tally) == 1 and lengths[0] % width and width % lengths[0]
+    laid_out = len(lengths) == count or tally[width] > len(lengths) / 2 or other_rows
+    odd_row = next((row for row, length in enumerate(lengths[:count]) if length != width), None)
+    if laid_out and odd_row is not None:
         message = _(
             "this row has {found} values, and {wanted} are needed. Check it, and the numbers of "
             "inputs and outputs in the .cf file.",
-            found=lengths[odd_rows[0]],
+            found=lengths[odd_row],
             wanted=width,
         )
-        raise words.error(odd_rows[0] * width, message)
+        raise words.error(odd_row * width, message)
     figures = {"count": count, "width": width, "wanted": count * width, "found": len(words)}
     message = _("{count} rows of {width} need {wanted} values, and there are {found}.", **figures)
     if len(words) < count * width:
@@ -107,15 +115,16 @@ def _with_bits_parted(words: Words, count: int, width: int, may_be_stamped: bool
     if width == 1 or (len(words) >= count * width and not joined):
         return words
 
-    def whole_rows(items: list[str]) -> bool:
+    def whole_rows(items: Iterable[str]) -> bool:
         return all(len(item) == width and BITS.fullmatch(item) for item in items)
 
     stamped = may_be_stamped and len(words) == 2 * count and words.in_lines_of(2)
-    if stamped and whole_rows(words.items[1::2]):
+    if stamped and whole_rows(islice(words, 1, None, 2)):
         return words.rewritten(re.sub(r"(?<!\S)(\S+\s+)(\S+)", _part_second, words.text))
-    bits = "".join(words.items)
-    if whole_rows(words.items) or (len(bits) == count * width and BITS.fullmatch(bits)):
-        return words.rewritten(" ".join(words.text))
+    if whole_rows(words) or (
+        sum(map(len, words)) == count * width and all(map(BITS.fullmatch, words))
+    ):
+        return words.rewritten(words.text.replace("", " "))
     if joined and len(words) < count * width:
         message = _(
             "{value} looks like bits with no spaces, but they do not make {count} rows of {width}. "
@@ -124,8 +133,8 @@ def _with_bits_parted(words: Words, count: int, width: int, may_be_stamped: bool
             count=count,
             width=width,
         )
-        odd = (n for n, item in enumerate(words.items) if len(item) not in (1, width))
-        raise words.error(next(odd, words.items.index(joined)), message)
+        odd = (n for n, item in enumerate(words) if len(item) not in (1, width))
+        raise words.error(next(odd, indexOf(words, joined)), message)
     return words
 
 

@@ -3,19 +3,21 @@
 import re
 import warnings
 from collections.abc import Iterable
-from itertools import pairwise
+from itertools import islice, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
+from kheplab.checks import whole_number
 from kheplab.errors import Notice
-from kheplab.formats.files import MOST_BYTES, PathLike, file_error, read_text, replacing, write_text
+from kheplab.formats.files import PathLike, blaming, file_error, read_text, replacing, write_text
+from kheplab.formats.limits import NUMBERS
 from kheplab.formats.tlearn.cf_writer import check_expressible
 from kheplab.formats.tlearn.words import Words
 from kheplab.i18n import _
 from kheplab.network.network import Network
 from kheplab.network.result import TrainingResult
-from kheplab.network.topology import Topology
+from kheplab.network.topology import MOST_UNITS, Topology
 
 NO_LINK = "0.000000\n"
 NODE_HEADING = re.compile(r"^[^\S\n]*#[^\S\n]*to\s+node\b.*", re.IGNORECASE | re.MULTILINE)
@@ -25,7 +27,9 @@ SWEEPS = re.compile(r"weights\s+after\s+(\d{1,15})\b", re.IGNORECASE)
 def read_weights(path: PathLike, topology: Topology) -> tuple[Network, int]:
     """The network, and the sweeps that it has had."""
     text = read_text(path)
-    headings = list(NODE_HEADING.finditer(text))
+    headings = [*islice(NODE_HEADING.finditer(text), MOST_UNITS + 1)]
+    with blaming(path):
+        whole_number(_("the number of nodes"), len(headings), 0, MOST_UNITS)
     cure = _("Are these the weights of another .cf file?")
     if len(headings) != topology.nodes:
         message = _(
@@ -87,11 +91,11 @@ def write_weights(network: Network, path: PathLike, sweeps: int = 0) -> None:
 
 def check_weights_fit(topology: Topology, path: PathLike) -> None:
     check_expressible(topology, path)
-    if topology.nodes * topology.units * len(NO_LINK) + 4 * topology.links > MOST_BYTES:
+    if topology.nodes * topology.units * len(NO_LINK) + 4 * topology.links > NUMBERS.size:
         message = _(
             "a .wts file has a line for every pair of units, and would be over the limit of {n} "
             "MB. kheplab train can save this network as .json.",
-            n=MOST_BYTES // 10**6,
+            n=NUMBERS.megabytes,
         )
         raise file_error(path, message)
 

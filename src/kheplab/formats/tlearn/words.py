@@ -1,7 +1,6 @@
 """A file as a stream of words, which is how tlearn reads its patterns and weights."""
 
 import re
-from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
@@ -31,7 +30,6 @@ class Words:
 
     def __init__(self, text: str, path: PathLike, first_line: int = 1) -> None:
         self.text, self.path, self.first_line = text, path, first_line
-        self._length = sum(len(piece.split()) for piece in self._pieces())
 
     @classmethod
     def after(cls, text: str, start: int, path: PathLike) -> "Words":
@@ -43,7 +41,7 @@ class Words:
         text = re.sub(r";|,(?!\d)|#.*", " ", text)
         start = re.search(r"^[^\S\n]*+[-+]?\.?\d[-+.,\de]*+(?!\S)", text, re.MULTILINE)
         words = cls.after(text, start.start() if start else 0, path)
-        if not len(words):
+        if not words.text.strip():
             raise file_error(path, _("the file is empty."))
         return words
 
@@ -54,6 +52,10 @@ class Words:
     def __len__(self) -> int:
         return self._length
 
+    @cached_property
+    def _length(self) -> int:
+        return sum(len(piece.split()) for piece in self._pieces())
+
     def __iter__(self) -> Iterator[str]:
         return chain.from_iterable(map(str.split, self._pieces()))
 
@@ -61,22 +63,28 @@ class Words:
         return (match[0] for match in PIECE.finditer(self.text))
 
     @cached_property
-    def items(self) -> list[str]:
-        return self.text.split()
-
-    @cached_property
     def per_line(self) -> list[int]:
-        return [len(line.split()) for line in self.text.split("\n")]
+        return [*self._lengths()]
+
+    def _lengths(self) -> Iterator[int]:
+        unfinished = 0  # words of a line that goes on in the next piece
+        for piece in self._pieces():
+            lengths = [*map(len, map(str.split, piece.split("\n")))]
+            lengths[0] += unfinished
+            unfinished = lengths.pop()
+            yield from lengths
+        yield unfinished
 
     def in_lines_of(self, length: int) -> bool:
         """Whether every line that is not blank has this many words."""
-        lengths = (len(line.split()) for line in self.text.split("\n"))
-        return bool(self) and all(found in (0, length) for found in lengths)
+        return bool(self) and all(found in (0, length) for found in self._lengths())
 
     def error(self, position: int, message: str) -> FileError:
         """About the word at `position`, or the last word if there are fewer."""
-        line = bisect_right([*accumulate(self.per_line)], min(position, len(self) - 1))
-        return file_error(self.path, message, self.first_line + line)
+        position = position and min(position, len(self) - 1)
+        totals = enumerate(accumulate(self._lengths()), self.first_line)
+        line = next((line for line, total in totals if total > position), self.first_line)
+        return file_error(self.path, message, line)
 
     @contextmanager
     def blaming(self, position: int) -> Iterator[None]:
@@ -85,9 +93,11 @@ class Words:
         except InputError as problem:
             raise self.error(position, str(problem)) from None
 
-    def whole_number(self, position: int, name: str, least: int, most: int) -> int:
-        with self.blaming(position):
-            return whole_number(name, decimal(name, self.items[position]), least, most)
+    def whole_numbers(self, name: str, least: int, most: int) -> Iterator[int]:
+        for position, word in enumerate(self):
+            with self.blaming(position):
+                value = whole_number(name, decimal(name, word), least, most)
+            yield value
 
     def numbers(self, count: int, dont_care: bool = False) -> NDArray[np.float32]:
         """The first `count` words. With `dont_care`, a * becomes NaN."""

@@ -15,9 +15,9 @@ from kheplab.formats.experiment_file import (
     TrainEntry,
     read_experiment,
 )
-from kheplab.formats.files import PathLike, as_path, check_writable, file_error, read_text
+from kheplab.formats.files import PathLike, as_path, check_writable, file_error
 from kheplab.formats.json_schema import EvolveEntry, RunEntry
-from kheplab.formats.json_text import parse_entry, write_entry
+from kheplab.formats.json_text import read_entry, write_entry
 from kheplab.i18n import _
 from kheplab.lab.breeding import with_paths_from
 from kheplab.lab.examples import EXPERIMENTS
@@ -158,7 +158,7 @@ class Study:
     def _runs(self, condition: Condition) -> list[RunEntry]:
         own = self.methods[condition.name].fingerprint
         paths = (self._path((own, seed)) for seed in self.experiment.seeds)
-        return [parse_entry(read_text(path), path, RunEntry) for path in paths]
+        return [read_entry(path, RunEntry) for path in paths]
 
 
 def _has_content(path: Path) -> bool:
