@@ -1,10 +1,12 @@
 """A damaged file gives our own error, or something that the kernels can use."""
 
 import random
+import re
 
 import pytest
-from format_samples import SAMPLES
+from format_samples import SAMPLES, own
 from mutations import mutated
+from samples import OWN
 
 import kheplab as kl
 
@@ -25,3 +27,20 @@ def test_a_damaged_file_works_or_gives_our_error(tmp_path, name):
         except kl.KheplabError:
             refused += 1
     assert refused
+
+
+@pytest.mark.parametrize(("place", "byte"), [(0, 0), (11, 1), (20, 255), (45, 0)])
+def test_a_damaged_picture(folder, place, byte):
+    data = bytearray((OWN / "yard_stored.png").read_bytes())
+    data[place] = byte
+    (folder / "it.png").write_bytes(data)
+    with pytest.raises(kl.FileError, match=r"it\.png: cannot be read: [^<]*$"):
+        kl.load_world("it.png", scale=2)
+
+
+@pytest.mark.parametrize("name", ["\\u0000", "a" * 5000, "."], ids=["null", "long", "folder"])
+def test_a_file_may_name_what_cannot_be_a_file(kheplab, folder, name):
+    for file, command in ("training_v1.json", "test"), ("experiment_v1.toml", "study"):
+        text = re.sub('"(elman|world_v1.json)"', lambda _old: f'"{name}"', own(file))
+        (folder / file).write_text(text, "utf-8")
+        assert "Error: " in kheplab(f"{command} {file}", status=1).err

@@ -27,7 +27,7 @@ DECIMAL = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?")
 
 
 def as_path(path: PathLike) -> Path:
-    if not isinstance(path, str | os.PathLike):
+    if not isinstance(path, str | os.PathLike) or "\0" in str(path):
         raise InputError(_("A name or a path is needed, not {value}.", value=shown(path)))
     return Path(os.path.expanduser(path))  # noqa: PTH111 (Path's own fails on a name like ~draft)
 

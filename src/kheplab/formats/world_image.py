@@ -1,11 +1,14 @@
 """A world from a picture: what is dark is wall."""
 
+import io
+
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageOps
 
 from kheplab.checks import number, whole_number
-from kheplab.formats.files import PathLike, as_path, blaming, file_error
+from kheplab.errors import FileError
+from kheplab.formats.files import PathLike, as_path, blaming, file_error, read_bytes
 from kheplab.i18n import _
 from kheplab.robot.objects import CELL
 from kheplab.robot.world import Grid, World, grid_shape
@@ -23,13 +26,17 @@ def read_world_image(path: PathLike, scale: float | None) -> World:
         )
         raise file_error(path, message)
     scale = number("scale", scale, 0.01)
+    data = io.BytesIO(read_bytes(path))  # from a file, Pillow reserves any length that it is told
     try:
-        with Image.open(as_path(path)) as picture, blaming(path):
+        with Image.open(data) as picture, blaming(path):
             grid_shape(picture.width * scale, picture.height * scale)
             whole_number(_("the number of pixels"), picture.width * picture.height, 1, MOST_PIXELS)
             dark = _dark(ImageOps.exif_transpose(picture))
-    except (OSError, SyntaxError, Image.DecompressionBombError) as problem:
-        raise file_error(path, _("cannot be read: {why}.", why=problem)) from None
+    except FileError:
+        raise
+    except (OSError, SyntaxError, ValueError, Image.DecompressionBombError) as problem:
+        why = str(problem).replace(f" {data}", "")
+        raise file_error(path, _("cannot be read: {why}.", why=why)) from None
     grid = _in_cells(_in_cells(dark, scale).T, scale).T
     if grid.all() or not grid.any():
         found = _("all wall") if grid.all() else _("all free")

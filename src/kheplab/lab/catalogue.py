@@ -86,7 +86,8 @@ def load_network_controller(name: PathLike) -> NetworkController:
 def anchored(name: str, folder: Path) -> str:
     """A name from a file in `folder`: a built-in stays, and a path is taken from there."""
     key, own = name.lower(), folder / as_path(name)
-    is_example = (FOLDER / f"{key}.data").exists() and not member(own, ".data").exists()
+    is_shipped = key in (path.stem for path in FOLDER.glob("*.data"))
+    is_example = is_shipped and not member(own, ".data").exists()
     if key in ("all", *designs(), *CONTROLLERS) or GENERATED.fullmatch(key) or is_example:
         return name
     return str(own.absolute())

@@ -91,7 +91,7 @@ def root_of(path: PathLike) -> Path:
 
 def member(root: Path, suffix: str) -> Path:
     """The project's file with this suffix. Files from DOS have their names in capitals."""
-    wanted = root.with_name(root.name + suffix)
+    wanted = root.parent / (root.name + suffix)
     try:
         if wanted.exists() or not wanted.parent.is_dir():
             return wanted
