@@ -77,9 +77,9 @@ def test_a_run_that_dies_goes_on_exactly_from_its_checkpoint(kheplab, spots, mon
             raise MemoryError
         advance(trainer, until)
 
-    with monkeypatch.context() as patch, pytest.raises(MemoryError):
+    with monkeypatch.context() as patch:
         patch.setattr(Trainer, "advance", dying)
-        kheplab(f"{command} -o cut.json --checkpoint-every 300")
+        kheplab(f"{command} -o cut.json --checkpoint-every 300", status=1)
     assert kl.load_model(f"cut{ending}.json").training.sweeps == 600
     kheplab(f"{command} -o cut.json --resume")
     for whole in Path().glob("whole*.json"):
