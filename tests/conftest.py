@@ -1,6 +1,7 @@
 import json
 import os
 import shlex
+import signal
 
 import pytest
 from hypothesis import settings
@@ -58,3 +59,8 @@ def kheplab(folder, capsys):
         return json.loads(printed.out) if "--json" in command else printed
 
     return run
+
+
+def pytest_configure():
+    # A shell's background job ignores Ctrl-C, and the tests that send one would wait for ever.
+    signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -52,12 +52,10 @@ class Sheet:
                 with blaming(path, self.header_line):
                     whole_number(_("the number of columns"), len(cells), 2, MOST_COLUMNS)
                 self.names = cells[: max(n for n, name in enumerate(cells) if name) + 1]
-                self.header = [name.lower() for name in self.names]
                 self._is_aligned = separator == "\t" and self._has_extra_tabs()
                 if self._is_aligned:
-                    self.names, self.header = (
-                        [*filter(None, x)] for x in (self.names, self.header)
-                    )
+                    self.names = [*filter(None, self.names)]
+                self.header = [name.lower() for name in self.names]
                 return
         raise file_error(path, lack)
 
@@ -120,8 +118,10 @@ class Sheet:
         """Whether the rows line up with the header only once their empty cells are dropped."""
         below = self._lines[self.header_line : self.header_line + HEADER_WITHIN]
         rows = [self._cells(line, "\t") for line in below if not _is_comment(line)]
-        filled = {(*(n for n, cell in enumerate(row) if cell),) for row in (self.names, *rows)} - {
-            ()
+        filled = {
+            tuple(place for place, cell in enumerate(row) if cell)
+            for row in (self.names, *rows)
+            if any(row)
         }
         return len(filled) > 1 and len({*map(len, filled)}) == 1 and bool(self.names[0])
 
