@@ -56,6 +56,9 @@ def test_teach_get_stuck_rewind_relabel_and_score(visit):
     user.sees("Stuck, step 593")
 
     user.press("Turn right")
+    expect(user.page.locator("[data-score='now coverage']")).to_have_text(
+        re.compile(rf"^(?!{first})\d+%")
+    )
     expect(user.page.locator("[data-score='before coverage']")).to_have_text(first)
     shown = {
         who: user.page.locator(f"[data-score='{who} coverage']").inner_text()

@@ -132,7 +132,8 @@ def _write_mp4(file: BinaryIO, frames: Iterator[Image.Image]) -> None:
     av = require("av", "video")
     with av.open(file, "w", format="mp4") as film:
         stream = film.add_stream("h264", rate=1000 // FRAME_TIME, options={"preset": "veryfast"})
-        (stream.width, stream.height), stream.pix_fmt = SIZE, "yuv420p"
+        codec = stream.codec_context
+        (codec.width, codec.height), codec.pix_fmt = SIZE, "yuv420p"
         for frame in frames:
             film.mux(stream.encode(av.VideoFrame.from_image(frame)))
         film.mux(stream.encode())
