@@ -7,7 +7,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from kheplab.jit import helper
+from kheplab.robot.objects import CELL
 from kheplab.robot.world import Grid, World
+from kheplab.simd import Vector, convert, gather
 
 MARGIN = 64  # occupied cells added on every side, so that no look-up needs a bounds check
 ROOMY = 255  # the clearance map's ceiling: nothing within 16 cells
@@ -45,6 +47,18 @@ def build_arena(world: World) -> Arena:
     strips, clearance = _strips(occupied), _clearance(occupied)
     is_near = _near(clearance, len(strips))
     return Arena(strips, is_near, clearance, lamps.reshape(-1, 2), world.shadows, sight)
+
+
+@helper
+def cell_of(arena: Arena, x: Vector, y: Vector) -> Vector:
+    """The flat index into the clearance map, for points in mm."""
+    row, column = convert(np.floor(y / CELL), np.int32), convert(np.floor(x / CELL), np.int32)
+    return (row + MARGIN) * arena.clearance.shape[1] + column + MARGIN
+
+
+@helper
+def clearance_at(arena: Arena, cells: Vector) -> Vector:
+    return convert(convert(gather(arena.clearance, cells), np.int32) & ROOMY, np.float64)
 
 
 @helper

@@ -10,9 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kheplab.jit import helper, kernel
-from kheplab.robot.arena import MARGIN, Arena
+from kheplab.robot.arena import Arena, cell_of, clearance_at
 from kheplab.robot.body import RADIUS
 from kheplab.robot.objects import CELL
+from kheplab.robot.state import singly
+from kheplab.simd import Vector, bits, full_like
 
 CONTACT_MODES = ("slide", "block", "stop")
 SLIDE, BLOCK, STOP = range(len(CONTACT_MODES))
@@ -26,30 +28,35 @@ PUSHES = 3  # enough for a corner, where a push off one wall lands on the other
 @helper
 def fits(arena: Arena, x: float, y: float) -> bool:
     """Whether the body fits with its centre at (x, y), which is in the world or a step from it."""
-    row, column = np.uint64(int(y / CELL) + MARGIN), np.uint64(int(x / CELL) + MARGIN)
-    return bool(arena.clearance[row, column] >= PLENTY or _clearance(arena, x, y)[0] >= NEEDED)
+    xs, ys = full_like(singly(), x), full_like(singly(), y)
+    is_roomy = clearance_at(arena, cell_of(arena, xs, ys))[0] >= PLENTY
+    return bool(is_roomy or _clearance(arena, xs, ys)[0][0] >= NEEDED)
 
 
 @helper
-def slide(
-    arena: Arena, x: float, y: float, wanted_x: float, wanted_y: float
-) -> tuple[float, float]:
-    """Where an obstructed step from (x, y) ends: pushed clear, and no longer than it was."""
-    longest = (wanted_x - x) ** 2 + (wanted_y - y) ** 2
+def meet_walls(
+    arena: Arena, x: Vector, y: Vector, wanted_x: Vector, wanted_y: Vector, slides: bool
+) -> tuple[Vector, Vector, Vector]:
+    """Where some robots' steps from (x, y) end, and which were obstructed.
+
+    A step that slides is pushed clear, and is no longer than it was. If that fails, it is not made.
+    """
+    longest = _squared(wanted_x - x, wanted_y - y)
     clearance, away_x, away_y = _clearance(arena, wanted_x, wanted_y)
-    for _push in range(PUSHES):
-        away = math.sqrt(away_x * away_x + away_y * away_y)
-        if away == 0:
+    bumped = clearance < NEEDED
+    for _push in range(PUSHES if slides else 0):
+        away = np.sqrt(_squared(away_x, away_y))
+        is_pushed = (clearance < NEEDED) & (away > 0)
+        if not bits(is_pushed):
             break
-        push = (RADIUS + SKIN - CELL * math.sqrt(clearance)) / away
+        push = (RADIUS + SKIN - CELL * np.sqrt(clearance)) / away
         dx, dy = wanted_x + push * away_x - x, wanted_y + push * away_y - y
-        length = dx * dx + dy * dy
-        share = math.sqrt(longest / length) if length > longest else 1.0
-        wanted_x, wanted_y = x + share * dx, y + share * dy
+        share = np.where(_squared(dx, dy) > longest, np.sqrt(longest / _squared(dx, dy)), 1)
+        wanted_x = np.where(is_pushed, x + share * dx, wanted_x)
+        wanted_y = np.where(is_pushed, y + share * dy, wanted_y)
         clearance, away_x, away_y = _clearance(arena, wanted_x, wanted_y)
-        if clearance >= NEEDED:
-            return wanted_x, wanted_y
-    return x, y
+    is_stuck = clearance < NEEDED
+    return np.where(is_stuck, x, wanted_x), np.where(is_stuck, y, wanted_y), bumped
 
 
 @kernel
@@ -63,18 +70,21 @@ def mark_fitting(
 
 
 @helper
-def _clearance(arena: Arena, x: float, y: float) -> tuple[float, float, float]:
+def _squared(dx: Vector, dy: Vector) -> Vector:
+    return dx * dx + dy * dy
+
+
+@helper
+def _clearance(arena: Arena, x: Vector, y: Vector) -> tuple[Vector, Vector, Vector]:
     """The squared cells from (x, y) to the nearest obstacle, and a direction away from it.
 
     It is exact beside a flat wall or a corner that sticks out, and elsewhere never too large.
     """
-    left, top = np.floor(x / CELL), np.floor(y / CELL)
-    across, down = x / CELL - left, y / CELL - top
-    column, row, one = np.uint64(int(left) + MARGIN), np.uint64(int(top) + MARGIN), np.uint64(1)
-    top_left = float(arena.clearance[row, column])
-    top_right = float(arena.clearance[row, column + one])
-    bottom_left = float(arena.clearance[row + one, column])
-    bottom_right = float(arena.clearance[row + one, column + one])
+    across, down = x / CELL - np.floor(x / CELL), y / CELL - np.floor(y / CELL)
+    top = cell_of(arena, x, y)
+    bottom = top + arena.clearance.shape[1]
+    top_left, top_right = clearance_at(arena, top), clearance_at(arena, top + 1)
+    bottom_left, bottom_right = clearance_at(arena, bottom), clearance_at(arena, bottom + 1)
 
     above, below = (
         _between(top_left, top_right, across),
@@ -85,11 +95,11 @@ def _clearance(arena: Arena, x: float, y: float) -> tuple[float, float, float]:
 
 
 @helper
-def _between(start: float, end: float, share: float) -> float:
+def _between(start: Vector, end: Vector, share: Vector) -> Vector:
     """A lower bound on the squared distance part-way across a cell, from that at its two sides.
 
     To any one occupied cell it is constant or a parabola that bends by share * (1 - share), and it
     does not turn inside a cell.
     """
     parabola = start + (end - start) * share - share * (1 - share)
-    return max(parabola, min(start, end))
+    return np.maximum(parabola, np.minimum(start, end))

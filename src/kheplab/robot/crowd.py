@@ -17,15 +17,7 @@ from kheplab.robot.arena import Arena
 from kheplab.robot.batch import Batch, new_logbook
 from kheplab.robot.body import MOUNTS, RADIUS, Readings
 from kheplab.robot.motion import Logbook, move
-from kheplab.robot.neighbours import (
-    LONGEST_STEP,
-    NOBODY,
-    SIGHT,
-    STEPS_PER_SEARCH,
-    Neighbours,
-    find_neighbours,
-    see_neighbours,
-)
+from kheplab.robot.neighbours import Neighbours, find_neighbours, new_neighbours, see_neighbours
 from kheplab.robot.sensing import read_sensors
 from kheplab.robot.state import BATCH, State, all_at_once
 from kheplab.robot.trial import Trial, luck_of_runs, new_state
@@ -33,7 +25,6 @@ from kheplab.robot.world import World
 
 MOST_ROBOTS = 10_000
 TRIES = 200  # for a random start that is free
-ROUNDING = 3  # mm: sensors and centres are truncated
 
 
 class Scene(NamedTuple):
@@ -84,7 +75,7 @@ class Crowd:
             for lane in range(len(members))
         ]
         self._places = tuple(np.array(lanes)[np.argsort(order)].T)
-        neighbours = _neighbours(world, trial.starts[order], self._states)
+        neighbours = new_neighbours(world, trial.starts[order], self._states)
         _find(neighbours)
         self.scene = Scene(self._states, trial.space.arena, logbook, neighbours)
 
@@ -169,25 +160,6 @@ def _trial(world: World, robots: int | ArrayLike, seed: int, noise: bool, contac
     return trial
 
 
-def _neighbours(world: World, poses: NDArray[np.float64], states: State) -> Neighbours:
-    farthest_sensor = max(
-        RADIUS, float(np.hypot(states["mount_forward"], states["mount_left"]).max())
-    )
-    reach = farthest_sensor + SIGHT + RADIUS + ROUNDING + 2 * LONGEST_STEP * (STEPS_PER_SEARCH - 1)
-    room = min(len(poses), int((reach / RADIUS + 1) ** 2))  # by area, as discs do not overlap
-    squares = 3 + int(world.height / reach), 3 + int(world.width / reach)
-    return Neighbours(
-        poses[:, 0].copy(),
-        poses[:, 1].copy(),
-        reach,
-        steps=np.zeros(1, np.int64),
-        lists=np.zeros((len(poses), room), np.uint32),
-        counts=np.zeros(len(poses), np.int64),
-        last_in_square=np.full(squares, NOBODY, np.int32),
-        one_before=np.zeros(len(poses), np.int32),
-    )
-
-
 @kernel
 def _find(neighbours: Neighbours) -> None:
     find_neighbours(neighbours)
@@ -207,7 +179,7 @@ def _move(scene: Scene) -> int:
 def sense_all(scene: Scene) -> None:
     for robots in scene.states:
         read_sensors(robots, scene.arena, robots.needs_light, all_at_once())
-        see_neighbours(robots, scene.arena, scene.neighbours)
+    see_neighbours(scene.states, scene.arena, scene.neighbours)
 
 
 @helper

@@ -7,17 +7,17 @@ from numpy.typing import NDArray
 
 from kheplab.jit import Record, helper
 from kheplab.robot.angles import cos_sin, length_of, wrap
-from kheplab.robot.arena import MARGIN, Arena
+from kheplab.robot.arena import Arena, cell_of
 from kheplab.robot.body import SENSORS, SPEED_UNIT, TOP_SPEED, WHEEL_BASE
-from kheplab.robot.contact import PLENTY, SLIDE, STOP, fits, slide
+from kheplab.robot.contact import PLENTY, SLIDE, STOP, meet_walls
 from kheplab.robot.merit import NO_AIM, rewards
-from kheplab.robot.neighbours import Neighbours, make_way
+from kheplab.robot.neighbours import Neighbours, heed_neighbours
 from kheplab.robot.noise import MOTION_STREAM, draw, skip, whole_below
-from kheplab.robot.objects import CELL
 from kheplab.robot.state import BATCH, in_use
-from kheplab.simd import Vector, convert, load, store
+from kheplab.simd import Vector, bits, convert, gather, load, store
 
 SQUARE = 50  # mm; coverage is counted in these
+AT_WALLS = 8  # robots in a vector
 
 
 class Logbook(NamedTuple):
@@ -39,11 +39,9 @@ def move(
     """Move each robot at its wheel speeds, and return how many runs go on."""
     count = in_use(robots, lanes)
     _roll(robots, arena, lanes)
-    for robot in range(count):
-        may_touch = arena.clearance.flat[robots.wanted_cell[robot]] < PLENTY
-        if (may_touch or crowd is not None) and not robots.stopped[robot]:
-            robots.near_misses[robot] += may_touch
-            _give_way(robots, robot, arena, crowd)
+    _heed_walls(robots, count, arena)
+    if crowd is not None:
+        heed_neighbours(robots, arena, crowd)
     kept = logbook.trace.shape[1]  # steps; the newest replace the oldest
     for robot in range(count if kept else 0):
         if not robots.stopped[robot]:
@@ -90,8 +88,7 @@ def _roll(robots: Record, arena: Arena, lanes: Vector) -> None:
     store(robots.wanted_x, 0, x)
     store(robots.wanted_y, 0, y)
     store(robots.wanted_heading, 0, wrap(heading + half_turn))
-    row, column = convert(y / CELL, np.uint32) + MARGIN, convert(x / CELL, np.uint32) + MARGIN
-    store(robots.wanted_cell, 0, row * arena.clearance.shape[1] + column)
+    store(robots.wanted_cell, 0, convert(cell_of(arena, x, y), np.uint32))
     store(robots.bumped, 0, load(robots.bumped, 0, width) & load(robots.stopped, 0, width))
 
 
@@ -101,19 +98,22 @@ def _thousandths(luck: Vector, below: int, noisy: bool) -> Vector:
 
 
 @helper
-def _give_way(robots: Record, robot: int, arena: Arena, crowd: Neighbours | None) -> None:
-    """Keep as much of the wanted step as walls and other robots allow. A disc can always turn."""
-    from_x, from_y = robots.x[robot], robots.y[robot]
-    x, y = robots.wanted_x[robot], robots.wanted_y[robot]
-    slides, bumped = robots.contact_mode == SLIDE, not fits(arena, x, y)
-    if bumped:
-        x, y = slide(arena, from_x, from_y, x, y) if slides else (from_x, from_y)
-    if crowd is not None:
-        x, y, jostled = make_way(arena, crowd, robots.first + robot, x, y, slides)
-        bumped |= jostled
-    if bumped:
-        robots.wanted_x[robot], robots.wanted_y[robot], robots.bumped[robot] = x, y, True
-        robots.contacts[robot] += 1
+def _heed_walls(robots: Record, count: int, arena: Arena) -> None:
+    """Keep as much of each wanted step as the walls allow. A disc can always turn."""
+    near = 0
+    for robot in range(count):
+        if arena.clearance.flat[robots.wanted_cell[robot]] < PLENTY and not robots.stopped[robot]:
+            robots.near_misses[robot] += 1
+            robots.near_walls[near], near = robot, near + 1
+    for first in range(0, near, AT_WALLS):
+        some = load(robots.near_walls, first, AT_WALLS)  # what spare lanes give is not used
+        start = gather(robots.x, some), gather(robots.y, some)
+        wanted = gather(robots.wanted_x, some), gather(robots.wanted_y, some)
+        x, y, bumped = meet_walls(arena, *start, *wanted, robots.contact_mode == SLIDE)
+        for lane in range(min(near - first, AT_WALLS)):
+            robot = robots.near_walls[first + lane]
+            robots.wanted_x[robot], robots.wanted_y[robot] = x[lane], y[lane]
+            robots.bumped[robot] = bits(bumped) >> lane & 1
 
 
 @helper
@@ -130,6 +130,8 @@ def _arrive(robots: Record, logbook: Logbook, lanes: Vector) -> None:
 
     store(robots.path, 0, load(robots.path, 0, width) + length_of(x - from_x, y - from_y))
     store(robots.steps, 0, np.where(goes, steps + 1, steps))
+    touches, contacts = goes & (load(robots.bumped, 0, width) > 0), load(robots.contacts, 0, width)
+    store(robots.contacts, 0, np.where(touches, contacts + 1, contacts))
     _robots, rows, columns = logbook.visited.shape
     row, column = convert(y, np.uint32) // SQUARE, convert(x, np.uint32) // SQUARE
     store(robots.square, 0, (convert(lanes, np.uint32) * rows + row) * columns + column)

@@ -51,11 +51,13 @@ ROBOTS = np.dtype(
         ("sensor_column", "i4", ALL_SENSORS),
         ("near_sensors", "u4", ALL_SENSORS),  # a list of those that may have something in reach
         ("ray_sum", "i4", ALL_SENSORS),
+        ("from_others", "i4", ALL_SENSORS),  # what other robots add to a reading
         ("luck", "u8", ALL_SENSORS),
         ("wanted_x", "f8", BATCH),  # where the wheels alone would take the robot
         ("wanted_y", "f8", BATCH),
         ("wanted_heading", "f8", BATCH),
         ("wanted_cell", "u4", BATCH),  # a flat index into the clearance map
+        ("near_walls", "u4", BATCH),  # a list of the robots that may touch one
         ("square", "u4", BATCH),  # and into the logbook's squares
         ("was_visited", "u1", BATCH),  # that square, before the last step
         # The same for every robot.

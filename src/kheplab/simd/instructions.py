@@ -14,6 +14,7 @@ from kheplab.simd.operations import (
     bits,
     convert,
     full_like,
+    gather,
     load,
     load_every,
     look_up,
@@ -115,6 +116,20 @@ def _load_every(context: Any, code: Any, signature: Any, values: Any) -> Any:
 
     def value(lane: Any) -> Any:
         place = code.add(start, code.mul(stride, lane))
+        return code.load(_address(context, code, signature.args[0], array, place))
+
+    return _lane_by_lane(context, code, signature.return_type, value)
+
+
+def _type_gather(array: Any, places: Any) -> Any:
+    return VectorType(array.dtype, places.width)(array, places)
+
+
+def _gather(context: Any, code: Any, signature: Any, values: Any) -> Any:
+    array, places = values
+
+    def value(lane: Any) -> Any:
+        place = code.zext(code.extract_element(places, lane), cgutils.intp_t)
         return code.load(_address(context, code, signature.args[0], array, place))
 
     return _lane_by_lane(context, code, signature.return_type, value)
@@ -222,7 +237,12 @@ for _function, _on_floats, _on_integers in (
     (operator.rshift, None, _Code.lshr),
 ):
     _define_binary(_function, _on_floats, _on_integers)
-for _function, _name in (operator.lt, "<"), (operator.gt, ">"), (operator.eq, "=="):
+for _function, _name in (
+    (operator.lt, "<"),
+    (operator.gt, ">"),
+    (operator.ge, ">="),
+    (operator.eq, "=="),
+):
     _define_comparison(_function, _name)
 for _function, _name in (np.minimum, "<"), (np.maximum, ">"):
     _define_extreme(_function, _name)
@@ -237,6 +257,7 @@ _define(
 )
 _define(load, (types.Array, types.Integer, types.Integer), _type_load, _load)
 _define(load_every, (types.Array, *[types.Integer] * 3), _type_load_every, _load_every)
+_define(gather, (types.Array, VectorType), _type_gather, _gather)
 _define(look_up, (types.Array, types.Integer, VectorType), _type_look_up, _look_up)
 _define(store, (types.Array, types.Integer, VectorType), _type_store, _store)
 _define(

@@ -18,8 +18,13 @@ def load_every(array: NDArray[Any], start: int, stride: int, width: int) -> Vect
     return array.flat[start : start + stride * width : stride]
 
 
+def gather(array: NDArray[Any], places: Vector) -> Vector:
+    """The values at any flat indices."""
+    return array.flat[places]
+
+
 def look_up(array: NDArray[Any], start: int, places: Vector) -> Vector:
-    """Values from among the 32 that begin at flat index `start`."""
+    """A quicker `gather`, from among the 32 that begin at flat index `start`."""
     return array.flat[start + places]
 
 
