@@ -21,6 +21,15 @@ def test_any_slices_and_any_looking_give_the_run_of_drive(name):
     assert np.array_equal(live.run().controller.weights, whole.controller.weights)
 
 
+def test_the_runs_of_a_mixture_come_in_the_order_of_its_controllers(classic, arena):
+    live = kl.LiveRun([classic, kl.load_controller("hebbian"), classic] * 4, arena, seed=1)
+    live.advance(50)
+    for robot, run in enumerate(live.runs()):
+        assert run.final_pose == tuple(live.poses[robot]) == live.run(robot).final_pose
+        assert np.array_equal(run.controller.weights, live.run(robot).controller.weights)
+        assert np.array_equal(run.trace, live.trace(robot))
+
+
 def trace_of(*parts):
     """Each part is (steps, mm a step, wheel speed, whether it touches)."""
     pace, speed, bumped = (

@@ -1,6 +1,6 @@
 """`drive`: one run, with every step recorded."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any, NamedTuple, cast
@@ -110,7 +110,7 @@ def drive(
             yield amount
 
     def so_far(steps_asked: int) -> Run:
-        ended = run_of(world, batch, 0, controller, brains, steps_asked)
+        [ended] = runs_of(world, batch, [controller], brains, steps_asked)
         log = WeightLog(np.array([*samples]), np.array([*samples.values()])) if samples else None
         return replace(ended, weight_log=log)
 
@@ -138,15 +138,21 @@ def traced_steps(steps: int, robots: int, trace: bool) -> int:
     return whole_number(name, steps if trace else 0, 0, MOST_TRACED_STEPS // robots)
 
 
-def run_of(
-    world: World, batch: Batch, lane: int, controller: Controller, brains: Brains | None, steps: int
-) -> Run:
-    """What has come of one robot of a batch."""
-    scores = Scores.from_tally(batch.tally(slice(lane, lane + 1)), steps)
-    speeds = batch.robots["left"][lane], batch.robots["right"][lane]
-    return Run(
-        world, batch.trace(lane), scores, partial(_after, controller, brains, lane, scores, speeds)
-    )
+def runs_of(
+    world: World,
+    batch: Batch,
+    controllers: Sequence[Controller],
+    brains: Brains | None,
+    steps: int,
+    first_lane: int = 0,
+) -> Iterator[Run]:
+    """What has come of some robots of a batch, one for each controller."""
+    lanes = slice(first_lane, first_lane + len(controllers))
+    each = Scores.from_tally(batch.tally(lanes), steps).one_by_one()
+    lefts, rights = batch.robots["left"].tolist(), batch.robots["right"].tolist()
+    for lane, (controller, scores) in enumerate(zip(controllers, each, strict=True), first_lane):
+        after = partial(_after, controller, brains, lane, scores, (lefts[lane], rights[lane]))
+        yield Run(world, batch.trace(lane), scores, after)
 
 
 def _after(

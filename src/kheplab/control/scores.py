@@ -1,5 +1,6 @@
 """How well runs went."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -41,6 +42,11 @@ class Scores:
             near_misses=tally["near_misses"].copy(),
             trace=trace,
         )
+
+    def one_by_one(self) -> Iterator["Scores"]:
+        """For each run, its scores of shape (1,)."""
+        columns = (values[:, np.newaxis] for values in vars(self).values() if values is not None)
+        return map(Scores, *columns)
 
     @property
     def clean_runs(self) -> NDArray[np.float64]:

@@ -13,7 +13,7 @@ from kheplab.checks import finite_array, whole_number
 from kheplab.control.controller import Controller, NetworkController, body_of
 from kheplab.control.driving import ask, check_controller, is_compiled, running
 from kheplab.control.rollout import Brains, roll_out_together, think_together
-from kheplab.control.run import Run, run_of, traced_steps
+from kheplab.control.run import Run, runs_of, traced_steps
 from kheplab.errors import Interrupted
 from kheplab.i18n import _
 from kheplab.jit import Record, aligned_zeros, bind
@@ -54,8 +54,8 @@ def drive_together(
                 hooks.enter_context(running(controller))
             run_jobs([live.driving(steps)], steps, 1, progress)
     except KeyboardInterrupt:
-        raise Interrupted([*map(live.run, range(len(controllers)))]) from None
-    return [live.run(robot, steps) for robot in range(len(controllers))]
+        raise Interrupted(live.runs()) from None
+    return live.runs(steps)
 
 
 class LiveRun:
@@ -79,7 +79,7 @@ class LiveRun:
         count = whole_number(_("the number of robots"), len(self._controllers), 1, MOST_ROBOTS)
         kinds = _kinds(self._controllers)
         squads = [kind[n : n + BATCH] for kind in kinds for n in range(0, len(kind), BATCH)]
-        teams = [[self._controllers[member] for member in members] for members in squads]
+        self._teams = teams = [[self._controllers[robot] for robot in squad] for squad in squads]
         self._crowd = Crowd(
             world,
             count if poses is None else finite_array("poses", poses, (count, 3), np.float64),
@@ -129,8 +129,15 @@ class LiveRun:
     def run(self, robot: int = 0, steps_asked: int | None = None) -> Run:
         """A robot's run so far. Its trace and its controller are valid until the next `advance`."""
         batch, lane = self._place(robot)
-        parts = self._crowd.batches[batch], lane, self._controllers[robot], self._brains[batch]
-        return run_of(self.world, *parts, steps_asked or max(self.steps, 1))
+        parts = self._crowd.batches[batch], [self._controllers[robot]], self._brains[batch]
+        return next(runs_of(self.world, *parts, steps_asked or max(self.steps, 1), lane))
+
+    def runs(self, steps_asked: int | None = None) -> list[Run]:
+        """As `run`, for every robot."""
+        steps = steps_asked or max(self.steps, 1)
+        parts = zip(self._crowd.batches, self._teams, self._brains, strict=True)
+        by_batch = [[*runs_of(self.world, *part, steps)] for part in parts]
+        return [by_batch[batch][lane] for _robot, (batch, lane) in sorted(self._places.items())]
 
     def driving(self, steps: int) -> Job:
         """Networks of one kind run in one compiled loop. A mixture is stepped from Python."""
@@ -191,27 +198,29 @@ class _Minds:
 def _kinds(controllers: Sequence[Controller]) -> list[list[int]]:
     """The robots that can share batches: their controllers differ at most in their weights."""
     alike: dict[Hashable, list[int]] = {}
+    kin: dict[int, list[int]] = {}  # by identity, as one controller is often listed many times
     for robot, controller in enumerate(controllers):
-        check_controller(controller)
-        body = body_of(controller)
-        kind: Hashable = body.mounts
-        if is_compiled(controller):
-            kind = (
-                kind,
-                controller.network.topology,
-                controller.wheels,
-                controller.scaling,
-                body.speeds,
-            )
-        alike.setdefault(kind, []).append(robot)
+        if id(controller) not in kin:
+            kin[id(controller)] = alike.setdefault(_kind(controller), [])
+        kin[id(controller)].append(robot)
     return [*alike.values()]
+
+
+def _kind(controller: Controller) -> Hashable:
+    check_controller(controller)
+    body = body_of(controller)
+    if not is_compiled(controller):
+        return body.mounts
+    network, wheels, scaling = controller.network, controller.wheels, controller.scaling
+    return body.mounts, network.topology, wheels, scaling, body.speeds
 
 
 def _side_by_side(team: Sequence[NetworkController]) -> Brains:
     weights = [controller.weights for controller in team]
     brains = team[0].brains(np.array(weights if len(team) > 1 else weights * 2))
     for lane, controller in enumerate(team):
-        controller.set_first_activity(brains, lane)
+        if controller is not team[0]:
+            controller.set_first_activity(brains, lane)
     return brains
 
 

@@ -71,11 +71,13 @@ class Batch:
 
     def trace(self, lane: int, most: int | None = None) -> NDArray[np.void]:
         """A robot's last steps, as many as are kept, the oldest first."""
-        ring, steps = self.logbook.trace[lane], int(self.robots["steps"][lane])
+        if not len(ring := self.logbook.trace[lane]):
+            return np.asarray(ring)
+        steps = int(self.robots["steps"][lane])
         count = min(steps, len(ring), steps if most is None else most)
         if steps <= len(ring):
             return np.asarray(ring[steps - count : steps])
-        return np.asarray(ring.take(np.arange(steps - count, steps) % max(len(ring), 1)))
+        return np.asarray(ring.take(np.arange(steps - count, steps) % len(ring)))
 
     def tally(self, lanes: slice = slice(None)) -> NDArray[np.void]:
         """A TALLY for each robot."""

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from itertools import product
+from itertools import chain, product
 from typing import NamedTuple
 
 import numpy as np
@@ -137,22 +137,23 @@ def _trial(world: World, robots: int | ArrayLike, seed: int, noise: bool, contac
     def claim(x: float, y: float) -> bool:
         column, row = int(x // (2 * RADIUS)), int(y // (2 * RADIUS))
         around = product(range(column - 1, column + 2), range(row - 1, row + 2))
-        others = (other for square in around for other in taken.get(square, ()))
-        if free := all(math.dist(other, (x, y)) >= 2 * RADIUS for other in others):
-            taken.setdefault((column, row), []).append((x, y))
-        return free
+        for other in chain.from_iterable(filter(None, map(taken.get, around))):
+            if math.dist(other, (x, y)) < 2 * RADIUS:
+                return False
+        taken.setdefault((column, row), []).append((x, y))
+        return True
 
     for robot in range(count):
         if poses is not None:
             trial.starts[robot] = trial.space.checked_pose(poses[robot])
-        if claim(*trial.starts[robot, :2]):
+        if claim(*trial.starts[robot, :2].tolist()):
             continue
         if poses is not None:
             raise InputError(
                 _("Robot {n} overlaps an earlier one; centres must be 55 mm apart.", n=robot + 1)
             )
         others = trial.space.random_poses(luck_of_runs(seed, count + robot * TRIES, TRIES)[:, -2:])
-        if (start := next((pose for pose in others if claim(*pose[:2])), None)) is None:
+        if (start := next((pose for pose in others if claim(*pose[:2].tolist())), None)) is None:
             raise InputError(
                 _("There is room here for about {a} robots, not {b}.", a=robot, b=count)
             )
