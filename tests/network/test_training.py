@@ -1,10 +1,11 @@
 import network_twin
 import numpy as np
 import pytest
-from samples import SMOOTH, random_network, random_patterns
+from samples import SMOOTH, random_network, random_patterns, rewired
 
 import kheplab as kl
 from kheplab.network import sweeper
+from kheplab.network.plan import layout_of
 
 XOR = kl.Patterns([[0, 0], [0, 1], [1, 0], [1, 1]], [[0], [1], [1], [0]])
 
@@ -116,6 +117,30 @@ def test_wide_layers_pass_back_the_same_error_in_either_layout(sizes):
     patterns = random_patterns(networks[0], 5)
     together = kl.train_many(networks, patterns, sweeps=30)
     assert_same(together[3], kl.train(networks[3], patterns, sweeps=30))
+
+
+@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {},
+        {"teacher_forcing": True, "order": "shuffled", "seed": 1},
+        {"tolerance": 1e9},
+        {"tolerance": 1e-9},
+        {"stop_below": 1e9, "log_every": 7},
+        {"stop_below": 1e-9, "log_every": 7},
+    ],
+)
+def test_changes_made_in_arrears_give_the_same_bits(seed, settings, monkeypatch):
+    network = rewired(random_network(seed), like_tlearn=seed % 2)
+    patterns, results = random_patterns(network, 5), []
+    forced = settings.get("teacher_forcing", False)
+    layout = layout_of(network.topology, side_by_side=False, forced=forced)
+    for waits in False, True:
+        monkeypatch.setattr(layout, "suits_arrears", waits)
+        results.append(kl.train(network, patterns, sweeps=33, rate=0.01, **settings))
+    assert results[0].network != network
+    assert_same(*results)
 
 
 def test_results_do_not_depend_on_the_slices(monkeypatch):

@@ -41,6 +41,12 @@ def slope(function: int, activity: Vector) -> Vector:
 
 
 @helper
+def target_or(target: Vector, otherwise: Vector) -> Vector:
+    """A node with no target has NaN in its place, the one value that is not equal to itself."""
+    return np.where(target == target, target, otherwise)
+
+
+@helper
 def logistic(net: Vector) -> Vector:
     """1 / (1 + e**-net), within 2e-7. The library's `exp` takes only one number at a time.
 

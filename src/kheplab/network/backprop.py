@@ -14,13 +14,16 @@ The same code trains one network or many side by side: see `kheplab.network.rows
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from kheplab.jit import Record, helper
-from kheplab.network.activation import BINARY, slope
-from kheplab.network.forward import target_or
+from kheplab.network.activation import BINARY, slope, target_or
 from kheplab.network.plan import NO_ERROR, Constraints, Plan
 from kheplab.network.rows import BLOCK, TILE, Rows, flushed, read, read_tile, tile_height, write
 from kheplab.simd import Vector, convert, full_like, load, transposed
+
+# When weights change: at the next `update`, in the backward pass, or in the next forward pass.
+AT_UPDATE, AT_ONCE, IN_ARREARS = range(3)
 
 
 class Nodes(NamedTuple):
@@ -30,6 +33,14 @@ class Nodes(NamedTuple):
     sent: Rows  # what links carry: `activity` itself, except under teacher forcing
     wanted: Rows  # targets; NaN where there is none
     deltas: Rows  # the error passed back to a node, until the backward pass makes it its delta
+
+
+class Arrears(NamedTuple):
+    """Changes that are still owed: see `kheplab.network.arrears`."""
+
+    due: NDArray[np.bool_]  # for each span
+    steps: Rows  # a tile for each span: rate * delta
+    activity: Rows  # on the pattern that they are owed to
 
 
 class Links(NamedTuple):
@@ -42,14 +53,12 @@ class Links(NamedTuple):
     outgoing: Rows | None  # room for a BLOCK of weights, in a lone network with wide layers
     momentum: np.float32
     constraints: Constraints
+    arrears: Arrears
 
 
 @helper
-def backward(plan: Plan, links: Links, nodes: Nodes, cross_entropy: bool, at_once: bool) -> None:
-    """Go from the last nodes to the first, sharing out the error.
-
-    The weights change `at_once`, or their changes are left pending until `update`.
-    """
+def backward(plan: Plan, links: Links, nodes: Nodes, cross_entropy: bool, when: int) -> None:
+    """Go from the last nodes to the first, sharing out the error and pushing the weights."""
     for position in range(len(plan.tiles) - 1, -1, -1):
         tile = plan.tiles[position]
         if not tile.errs:  # context nodes: no error ever reaches them
@@ -69,7 +78,11 @@ def backward(plan: Plan, links: Links, nodes: Nodes, cross_entropy: bool, at_onc
                 pass_error_back(links, nodes.deltas, tile, span)  # before they change
             if span.learns:
                 step = read_tile(links.rates, index * tile_height(links.rates)) * delta
-                push_weights(links, nodes.activity, span, step, at_once)
+                if when == IN_ARREARS:
+                    links.arrears.due[index] = True
+                    write(links.arrears.steps, index * tile_height(links.rates), step)
+                else:
+                    push_weights(links, nodes.activity, span, step, when == AT_ONCE)
 
 
 @helper
@@ -114,10 +127,12 @@ def push_weights(links: Links, activity: Rows, span: Record, step: Vector, at_on
 
 
 @helper
-def change_weights(links: Links, row: int, push: Vector) -> None:
+def change_weights(links: Links, row: int, push: Vector) -> Vector:
     change = push + flushed(links.momentum * read_tile(links.changes, row))
+    weights = read_tile(links.weights, row) + change
     write(links.changes, row, change)
-    write(links.weights, row, read_tile(links.weights, row) + change)
+    write(links.weights, row, weights)
+    return weights
 
 
 @helper

@@ -4,7 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kheplab.jit import Record, helper, kernel
-from kheplab.network.activation import activate
+from kheplab.network.activation import activate, target_or
+from kheplab.network.arrears import Debt, claim, pay
+from kheplab.network.backprop import Links, Nodes
 from kheplab.network.plan import Plan
 from kheplab.network.rows import Rows, fill, flushed, read, read_tile, tile_height, write
 from kheplab.simd import Vector, full_like
@@ -14,34 +16,46 @@ HEBB_RATE = 0.05
 
 
 @helper
-def forward(plan: Plan, weights: Rows, activity: Rows) -> None:
-    """Compute every node from the inputs already in `activity`."""
+def forward(plan: Plan, weights: Rows, activity: Rows, links: Links | None = None) -> None:
+    """Compute every node from the inputs already in `activity`. Only training has `links`."""
     for tile in plan.tiles:
-        write(activity, tile.row, respond(plan, tile, weights, activity))
+        write(activity, tile.row, respond(plan, tile, weights, activity, links))
 
 
 @helper
-def respond(plan: Plan, tile: Record, weights: Rows, sent: Rows) -> Vector:
+def respond(plan: Plan, tile: Record, weights: Rows, sent: Rows, links: Links | None) -> Vector:
     """The activity of a tile's nodes, from what the other units have `sent`."""
     net = full_like(read_tile(sent, tile.row), 0)
     for index in range(tile.first_span, tile.end_span):
-        span = plan.spans[index]
-        for sender in range(span.senders):
-            weight = read_tile(weights, span.weight_row + sender * tile_height(weights))
-            net += weight * read(sent, span.sender_row + sender)
+        if links is not None and links.arrears.due[index]:
+            net = add_span(net, plan.spans[index], weights, sent, claim(links, index))
+        else:
+            net = add_span(net, plan.spans[index], weights, sent, None)
     return activate(tile.function, net, plan.net_limit)
 
 
 @helper
-def forced_forward(plan: Plan, weights: Rows, activity: Rows, sent: Rows, wanted: Rows) -> None:
+def add_span(net: Vector, span: Record, weights: Rows, sent: Rows, debt: Debt | None) -> Vector:
+    """Add weight * activity for each of a span's senders."""
+    first_weight, first_sender = span.weight_row, span.sender_row
+    for sender in range(span.senders):
+        row, sender_row = first_weight + sender * tile_height(weights), first_sender + sender
+        weight = read_tile(weights, row) if debt is None else pay(debt, row, sender_row)
+        net += weight * read(sent, sender_row)
+    return net
+
+
+@helper
+def forced_forward(plan: Plan, links: Links, nodes: Nodes) -> None:
     """Teacher forcing: an output that has a target sends that, and not its own activity."""
+    activity, sent, wanted, _deltas = nodes
     remember(plan, sent)
     for row in range(plan.tiles[0].row):
         write(sent, row, read(activity, row))
     for row in plan.output_rows:  # a delayed node's is read before its tile is computed
         write(sent, row, target_or(read(wanted, row), read(sent, row)))
     for tile in plan.tiles:
-        own = respond(plan, tile, weights, sent)
+        own = respond(plan, tile, links.weights, sent, links)
         write(activity, tile.row, own)
         write(sent, tile.row, target_or(read_tile(wanted, tile.row), own))
 
@@ -54,12 +68,6 @@ def adapt(plan: Plan, weights: Rows, activity: Rows) -> None:
         pull = HEBB_RATE * read(activity, synapse.receiver_row)
         weight += pull * (read(activity, synapse.sender_row) - weight)
         write(weights, synapse.weight_row, flushed(weight))
-
-
-@helper
-def target_or(target: Vector, otherwise: Vector) -> Vector:
-    """A node with no target has NaN in its place, the one value that is not equal to itself."""
-    return np.where(target == target, target, otherwise)
 
 
 @helper

@@ -27,6 +27,7 @@ SYNAPSE_FIELDS = np.dtype(
     [(name, np.uint32) for name in ("weight_row", "sender_row", "receiver_row")]
 )
 LIMIT_FIELDS = np.dtype([("row", np.int64), ("low", np.float32), ("high", np.float32)])
+LONG_SPAN = 4  # senders
 NO_ERROR = 0  # the `error_row` of a span that passes none back
 
 
@@ -101,6 +102,9 @@ class Layout:
         self.constraints = _constraints(topology, self.link_rows)
         widest = spans["senders"][spans["error_row"] != NO_ERROR].max(initial=0)
         self.passes_to_whole_tiles = not side_by_side and widest >= TILE
+        # Constraints and Hebb's rule read the weights between passes. Short spans gain nothing.
+        bound = len(self.constraints.grouped) + len(self.constraints.limits) + len(synapses)
+        self.suits_arrears = not bound and len(keys) >= LONG_SPAN * len(spans)
         self.cost = len(keys) + 10 * len(tiles) + topology.inputs  # of a step, in about ns
 
     def zeros(self, rows: int, dtype: type = np.float32) -> Rows:

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from kheplab.errors import InputError
 from kheplab.i18n import _
-from kheplab.network.backprop import Links, Nodes
+from kheplab.network.backprop import Arrears, Links, Nodes
 from kheplab.network.orders import Order
 from kheplab.network.patterns import Patterns
 from kheplab.network.plan import Layout, layout_of
@@ -49,7 +49,7 @@ class Sweeper:
         self.layout, self._order = layout, order
         self.links = _links(layout, weights, settings)
         self.nodes = _nodes(layout, settings)
-        self._lesson = _lesson(topology, patterns, settings, log_every)
+        self._lesson = _lesson(topology, layout, patterns, settings, log_every)
         blanks = settings.blank_inputs, settings.blank_targets
         steps = Steps(settings.ticks, settings.copies, *blanks, forced, topology.adapts)
         self._special = None if steps == PLAIN else steps
@@ -125,7 +125,9 @@ class Sweeper:
                 by_lane(values)[rows, lane] = memory[name]
 
 
-def _lesson(topology: Topology, patterns: Patterns, settings: Settings, log_every: int) -> Lesson:
+def _lesson(
+    topology: Topology, layout: Layout, patterns: Patterns, settings: Settings, log_every: int
+) -> Lesson:
     resets = np.zeros(len(patterns), bool)
     resets[patterns.resets] = True
     copies = np.full(len(patterns), settings.copies, np.int64)
@@ -138,6 +140,7 @@ def _lesson(topology: Topology, patterns: Patterns, settings: Settings, log_ever
         resets=resets,
         copies=copies,
         learning=settings.rate > 0,
+        may_wait=layout.suits_arrears,
         cross_entropy=settings.loss == "cross-entropy",
         measures_bits=settings.measure == "cross-entropy",
         update_every=settings.update_every,
@@ -161,4 +164,6 @@ def _links(layout: Layout, weights: NDArray[np.float32], settings: Settings) -> 
     changes, pending = layout.blocks(2, len(packed))
     rates, momentum = layout.learning_rates(settings.rate), np.float32(settings.momentum)
     outgoing = layout.zeros(BLOCK) if layout.passes_to_whole_tiles else None
-    return Links(packed, changes, pending, rates, outgoing, momentum, layout.constraints)
+    due = np.zeros(len(layout.plan.spans), bool)
+    arrears = Arrears(due, layout.zeros(len(rates)), layout.zeros(layout.plan.copy_rows))
+    return Links(packed, changes, pending, rates, outgoing, momentum, layout.constraints, arrears)

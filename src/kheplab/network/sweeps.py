@@ -11,7 +11,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kheplab.jit import helper, kernel
-from kheplab.network.backprop import Links, Nodes, backward, constrain, update
+from kheplab.network.activation import target_or
+from kheplab.network.arrears import keep_activity
+from kheplab.network.backprop import (
+    AT_ONCE,
+    AT_UPDATE,
+    IN_ARREARS,
+    Links,
+    Nodes,
+    backward,
+    constrain,
+    update,
+)
 from kheplab.network.forward import (
     adapt,
     forced_forward,
@@ -19,7 +30,6 @@ from kheplab.network.forward import (
     forward,
     remember,
     set_inputs,
-    target_or,
 )
 from kheplab.network.patterns import Coded
 from kheplab.network.plan import Plan
@@ -50,6 +60,7 @@ class Lesson(NamedTuple):
     resets: NDArray[np.bool_]  # for each place in a pass
     copies: NDArray[np.int64]  # that BPTT takes for each pattern
     learning: bool
+    may_wait: bool  # changes may be made in arrears
     cross_entropy: bool
     measures_bits: bool  # the log holds cross-entropy, and not squared error
     update_every: int  # sweeps
@@ -102,11 +113,13 @@ def run_sweeps(
         pattern = order[number] if len(order) else place
         done, place, to_update, to_log = done + 1, place + 1, to_update - 1, to_log - 1
         may_stop = to_log == 0 and lesson.stop_below > 0  # and then the weights must not change
-        at_once = simple and not may_stop
+        when = AT_UPDATE
+        if simple and not may_stop:
+            when = IN_ARREARS if lesson.may_wait and number + 1 < count else AT_ONCE
 
         error: Vector = 0
         for tick in range(steps.ticks):
-            error += take_tick(plan, links.weights, nodes, steps, lesson, pattern, tick)
+            error += take_tick(plan, links, nodes, steps, lesson, pattern, tick)
             if len(logbook.watched_rows):
                 first = number * steps.ticks * steps.copies + tick
                 watch(plan, nodes, logbook, watched[first : first + steps.copies])
@@ -114,7 +127,7 @@ def run_sweeps(
                 carry_forward(rtrl, links, nodes, steps.forced)
             elif lesson.learning:
                 for age in range(copies_for(steps, lesson, pattern)):
-                    backward(plan, links, copy_of(plan, nodes, age), lesson.cross_entropy, at_once)
+                    backward(plan, links, copy_of(plan, nodes, age), lesson.cross_entropy, when)
 
         total = read(logbook.errors, entry) + convert(error, np.float64)
         write(logbook.errors, entry, total)
@@ -124,13 +137,15 @@ def run_sweeps(
             if reached:
                 break
         if to_update == 0 and lesson.learning:
-            if not at_once:
+            if when == AT_UPDATE:
                 update(links)
+            elif when == IN_ARREARS:
+                keep_activity(links, nodes.activity)
             constrain(links)
             to_update = lesson.update_every
         if place == len(lesson.resets):
             place = 0
-            reached = lesson.tolerance > 0 and passes(plan, links.weights, exam, steps, lesson)
+            reached = lesson.tolerance > 0 and passes(plan, links, exam, steps, lesson)
             if reached:
                 break
     logbook.sweeps[0], logbook.sweeps[1], logbook.sweeps[2] = done, entry, opened
@@ -139,7 +154,7 @@ def run_sweeps(
 
 @helper
 def take_tick(
-    plan: Plan, weights: Rows, nodes: Nodes, steps: Steps, lesson: Lesson, pattern: int, tick: int
+    plan: Plan, links: Links, nodes: Nodes, steps: Steps, lesson: Lesson, pattern: int, tick: int
 ) -> Vector:
     """Run each copy forward, the oldest first, and return the sum of their errors."""
     copies = copies_for(steps, lesson, pattern)
@@ -151,11 +166,11 @@ def take_tick(
         remember(plan, copy.activity)
         present(plan, copy, steps, lesson, pattern - age, tick)
         if steps.plastic:
-            adapt(plan, weights, copy.activity)
+            adapt(plan, links.weights, copy.activity)
         if steps.forced:
-            forced_forward(plan, weights, copy.activity, copy.sent, copy.wanted)
+            forced_forward(plan, links, copy)
         else:
-            forward(plan, weights, copy.activity)
+            forward(plan, links.weights, copy.activity, links)
         error += measure(plan, copy, lesson.measures_bits)
     return error
 
@@ -193,7 +208,7 @@ def measure(plan: Plan, nodes: Nodes, in_bits: bool) -> Vector:
 
 
 @helper
-def passes(plan: Plan, weights: Rows, exam: Exam, steps: Steps, lesson: Lesson) -> bool:
+def passes(plan: Plan, links: Links, exam: Exam, steps: Steps, lesson: Lesson) -> bool:
     """Whether some network, learning nothing meanwhile, has every pattern within tolerance."""
     worst = read(exam.excused, 0)
     for pattern in range(len(lesson.resets)):
@@ -201,7 +216,7 @@ def passes(plan: Plan, weights: Rows, exam: Exam, steps: Steps, lesson: Lesson) 
             reset(plan, exam.nodes, steps.copies)
         error: Vector = 0
         for tick in range(steps.ticks):
-            error += take_tick(plan, weights, exam.nodes, steps, lesson, pattern, tick)
+            error += take_tick(plan, links, exam.nodes, steps, lesson, pattern, tick)
         worst = np.maximum(worst, error)
         if not bits(worst < lesson.tolerance):
             return False
