@@ -21,7 +21,7 @@ def weights_by_script(user):
     return names["result"].network.weights
 
 
-def test_from_the_cf_file_to_a_lesion(visit):
+def test_from_the_cf_file_to_a_lesion(visit, folder):
     user = visit("networks")
     expect(user.page.get_by_alt_text("The network")).to_be_visible()
     user.page.get_by_text("3 from 1-2").click()
