@@ -111,8 +111,8 @@ def test_side_by_side_is_exact_for_any_graph(seed):
         assert_same(result, kl.train(network, patterns, **settings))
 
 
-@pytest.mark.parametrize("sizes", [(3, 16, 1), (5, 37, 18, 3)])
-def test_wide_layers_pass_back_the_same_error_in_either_layout(sizes):
+@pytest.mark.parametrize("sizes", [(3, 8, 8, 8), (3, 9, 1), (3, 16, 1), (5, 37, 18, 3)])
+def test_narrow_and_wide_layers_pass_back_the_same_error_in_each_layout(sizes):
     networks = [kl.Network.layered(*sizes, seed=seed) for seed in range(6)]
     patterns = random_patterns(networks[0], 5)
     together = kl.train_many(networks, patterns, sweeps=30)
@@ -135,7 +135,7 @@ def test_changes_made_in_arrears_give_the_same_bits(seed, settings, monkeypatch)
     network = rewired(random_network(seed), like_tlearn=seed % 2)
     patterns, results = random_patterns(network, 5), []
     forced = settings.get("teacher_forcing", False)
-    layout = layout_of(network.topology, side_by_side=False, forced=forced)
+    layout = layout_of(network.topology, side_by_side=False, forced=forced, may_narrow=True)
     for waits in False, True:
         monkeypatch.setattr(layout, "suits_arrears", waits)
         results.append(kl.train(network, patterns, sweeps=33, rate=0.01, **settings))

@@ -50,7 +50,7 @@ class Links(NamedTuple):
     changes: Rows  # the last change of each weight
     pending: Rows  # rate * gradient, summed until the next update
     rates: Rows  # a tile for each span; 0 where a link is fixed or absent
-    outgoing: Rows | None  # room for a BLOCK of weights, in a lone network with wide layers
+    outgoing: Rows | None  # room for a BLOCK of weights, where a tile is TILE rows
     momentum: np.float32
     constraints: Constraints
     arrears: Arrears

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from kheplab.jit import aligned_zeros
 from kheplab.network.activation import FUNCTIONS, NET_LIMIT, TLEARN_NET_LIMIT
-from kheplab.network.rows import LANES, TILE, Rows, by_lane
+from kheplab.network.rows import LANES, NARROW_TILE, TILE, Rows, by_lane
 from kheplab.network.topology import BIAS, Topology
 
 # Unsigned, so that kernels need not allow for negative indices.
@@ -57,15 +57,20 @@ class Constraints(NamedTuple):
 class Layout:
     """A plan for one network or for LANES side by side, and the arrays that go with it."""
 
-    def __init__(self, topology: Topology, side_by_side: bool, unfold: bool, forced: bool) -> None:
-        height = 1 if side_by_side else TILE
-        self._lanes = (LANES,) if side_by_side else ()
+    def __init__(
+        self, topology: Topology, side_by_side: bool, unfold: bool, forced: bool, may_narrow: bool
+    ) -> None:
         unfolded = topology.unfolded & unfold
         passing = passes_error(topology, unfold, forced)
 
         # A row for each unit. A delayed link that blames the present step needs a tile to itself.
         alone = topology.receivers[passing & topology.delayed & ~unfolded]
-        tiles, tile_of, self.unit_rows = _tiles(topology, height, alone - topology.first_node)
+        height, self._lanes = (1, [LANES]) if side_by_side else (TILE, [])
+        first_nodes = first_nodes_of_tiles(topology, height, alone - topology.first_node)
+        sizes = np.diff(first_nodes, append=topology.nodes)
+        if may_narrow and not side_by_side and sizes.max() <= NARROW_TILE:
+            height, self._lanes = NARROW_TILE, [1, 1]
+        tiles, tile_of, self.unit_rows = _tiles(topology, height, first_nodes, sizes)
         rows = int(tiles["row"][-1]) + height
         copy_rows = 2 * rows if topology.recurrent else rows
         self.shown_rows = self.unit_rows.copy()
@@ -100,8 +105,7 @@ class Layout:
             tiles, spans, synapses, output_rows, copy_rows - rows, copy_rows, net_limit
         )
         self.constraints = _constraints(topology, self.link_rows)
-        widest = spans["senders"][spans["error_row"] != NO_ERROR].max(initial=0)
-        self.passes_to_whole_tiles = not side_by_side and widest >= TILE
+        self.passes_to_whole_tiles = height == TILE
         # Constraints and Hebb's rule read the weights between passes. Short spans gain nothing.
         bound = len(self.constraints.grouped) + len(self.constraints.limits) + len(synapses)
         self.suits_arrears = not bound and len(keys) >= LONG_SPAN * len(spans)
@@ -140,24 +144,28 @@ _layouts: WeakKeyDictionary[Topology, dict[tuple[bool, ...], Layout]] = WeakKeyD
 
 
 def layout_of(
-    topology: Topology, *, side_by_side: bool, unfold: bool = False, forced: bool = False
+    topology: Topology,
+    *,
+    side_by_side: bool,
+    unfold: bool = False,
+    forced: bool = False,
+    may_narrow: bool = False,  # a kernel that allows it is compiled once more
 ) -> Layout:
-    layouts, kind = _layouts.setdefault(topology, {}), (side_by_side, unfold, forced)
+    layouts, kind = _layouts.setdefault(topology, {}), (side_by_side, unfold, forced, may_narrow)
     if kind not in layouts:
         layouts[kind] = Layout(topology, *kind)
     return layouts[kind]
 
 
 def _tiles(
-    topology: Topology, height: int, alone: NDArray[np.int64]
+    topology: Topology, height: int, first_nodes: NDArray[np.int64], sizes: NDArray[np.int64]
 ) -> tuple[NDArray[Any], NDArray[np.int64], NDArray[np.int64]]:
     """The tiles, still without their spans, and each unit's tile and row."""
-    first_nodes = first_nodes_of_tiles(topology, height, alone)
     first_rows = height * (-(-topology.first_node // height) + np.arange(len(first_nodes)))
     tiles = np.zeros(len(first_nodes), TILE_FIELDS)
-    tiles["row"], tiles["nodes"] = first_rows, np.diff(first_nodes, append=topology.nodes)
+    tiles["row"], tiles["nodes"] = first_rows, sizes
     tiles["function"] = [FUNCTIONS.index(topology.functions[node]) for node in first_nodes]
-    tile_of = np.repeat(np.arange(len(tiles)), tiles["nodes"])
+    tile_of = np.repeat(np.arange(len(tiles)), sizes)
     node_rows = first_rows[tile_of] + np.arange(topology.nodes) - first_nodes[tile_of]
     no_tile = np.full(topology.first_node, -1)
     return tiles, np.r_[no_tile, tile_of], np.r_[: topology.first_node, node_rows]

@@ -1,10 +1,12 @@
-"""The arrays of network kernels: a row for each unit or weight, in one of two layouts.
+"""The arrays of network kernels: a row for each unit or weight, in one of three layouts.
 
     layout          shape            `read` gives             `read_tile` gives
     one network     (rows,)          the row's one value      TILE rows
+    a narrow one    (rows, 1, 1)     the row's one value      NARROW_TILE rows
     side by side    (rows, LANES)    the row's LANES values   the same
 
-A kernel that uses these functions is written once and compiled for either.
+A kernel that uses these functions is written once and compiled for each. Numba tells arrays apart
+by their number of axes, which is all that the narrow layout's two idle ones are for.
 """
 
 from typing import TypeAlias
@@ -16,6 +18,7 @@ from kheplab.jit import helper
 from kheplab.simd import Vector, full_like, load, store
 
 TILE = 16  # nodes of one network that are computed at once
+NARROW_TILE = 8  # enough for small layers, and a short vector is quicker
 BLOCK = TILE * TILE  # the weights from one tile into another
 LANES = 32  # networks that are computed at once
 
@@ -26,22 +29,24 @@ Rows: TypeAlias = NDArray[np.float32]
 
 @helper
 def read(rows: Rows, row: int) -> Vector:
-    if rows.ndim == 1:
-        return load(rows, row, 1)
-    return load(rows, row * LANES, LANES)
+    if rows.ndim == 2:
+        return load(rows, row * LANES, LANES)
+    return load(rows, row, 1)
 
 
 @helper
 def read_tile(rows: Rows, row: int) -> Vector:
     if rows.ndim == 1:
         return load(rows, row, TILE)
+    if rows.ndim == 3:
+        return load(rows, row, NARROW_TILE)
     return load(rows, row * LANES, LANES)
 
 
 @helper
 def write(rows: Rows, row: int, values: Vector) -> None:
     """Store what `read` or `read_tile` would give."""
-    store(rows, row if rows.ndim == 1 else row * LANES, values)
+    store(rows, row * LANES if rows.ndim == 2 else row, values)
 
 
 @helper
@@ -52,7 +57,7 @@ def fill(rows: Rows, row: int, value: float | np.float32) -> None:
 
 @helper
 def tile_height(rows: Rows) -> int:
-    return TILE if rows.ndim == 1 else 1
+    return TILE if rows.ndim == 1 else NARROW_TILE if rows.ndim == 3 else 1
 
 
 @helper
@@ -62,5 +67,5 @@ def flushed(values: Vector) -> Vector:
 
 
 def by_lane(rows: Rows) -> Rows:
-    """A view of shape (rows, lanes) in either layout."""
-    return rows if rows.ndim == 2 else rows[:, np.newaxis]
+    """A view of shape (rows, lanes) in any layout."""
+    return rows if rows.ndim == 2 else rows.reshape(-1, 1)

@@ -43,7 +43,13 @@ class Sweeper:
         watch: ArrayLike = (),
     ) -> None:
         unfold, forced = settings.rule == "bptt", settings.teacher_forcing
-        layout = layout_of(topology, side_by_side=len(weights) > 1, unfold=unfold, forced=forced)
+        layout = layout_of(
+            topology,
+            side_by_side=len(weights) > 1,
+            unfold=unfold,
+            forced=forced,
+            may_narrow=settings.rule != "rtrl",
+        )
         if unfold and settings.copies * layout.plan.copy_rows > MOST_UNFOLDED_ROWS:
             raise InputError(_("This network is too large for {n} copies.", n=settings.copies))
         self.layout, self._order = layout, order

@@ -46,7 +46,7 @@ class Workings:
     @classmethod
     def from_rows(cls, network: Network, layout: Layout, activity: Rows) -> "Workings":
         rows = layout.unit_rows
-        return cls(network, activity[rows], activity[rows + layout.plan.memory_row])
+        return cls(network, activity.flat[rows], activity.flat[rows + layout.plan.memory_row])
 
     @property
     def sent(self) -> NDArray[np.float32]:
@@ -106,7 +106,7 @@ def backprop_step(
         raise DivergedError(divergence(settings))
     workings = Workings.from_rows(network, sweeper.layout, sweeper.nodes.activity)
     rows, changed = sweeper.layout.unit_rows, network.with_weights(weights)
-    targets, deltas = sweeper.nodes.wanted[rows], sweeper.nodes.deltas[rows]
+    targets, deltas = sweeper.nodes.wanted.flat[rows], sweeper.nodes.deltas.flat[rows]
 
     slopes = np.zeros(topology.units)
     for unit, name in enumerate(topology.functions, topology.first_node):
