@@ -33,7 +33,7 @@ from kheplab.network.training import train
 from kheplab.network.workings import backprop_step
 
 WEIGHTS_FILE = "weights.json"
-WORK_A_FRAME = 80_000_000  # links × sweeps, at most
+WORK_A_FRAME = 25_000_000  # links × sweeps, at most: a frame of work for a slow computer
 FIRST_SETTINGS = {"rate": defaults.TRAINING_RATE, "log_every": 0}  # 0 stands for None
 MOST_LINES = 200  # of code; past that a script loads the weights
 
