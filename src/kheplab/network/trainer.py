@@ -177,7 +177,7 @@ class Trainer:
         ends, lengths = _entries(start.sweeps, self._opened, sound.sweeps, self._log_every)
         errors = by_lane(self.sweeper.logbook.errors)[: len(ends), lane] / lengths
         errors[-1] = sound.last_errors[lane] / lengths[-1]
-        validated = np.broadcast_to(np.nan, len(ends))
+        validated = _not_validated(len(ends))
         if self._validator:
             validated = self._validation_errors[: len(ends), lane].copy()
         return TrainingResult(
@@ -205,6 +205,11 @@ def _entries(
     bounds[0], bounds[-1] = opened, end
     bounds.flags.writeable = False
     return bounds[1:], np.diff(bounds).astype(float)
+
+
+@lru_cache(maxsize=1)
+def _not_validated(entries: int) -> NDArray[np.float64]:
+    return np.broadcast_to(np.nan, entries)
 
 
 def divergence(settings: Settings) -> str:
