@@ -219,7 +219,7 @@ def _side_by_side(team: Sequence[NetworkController]) -> Brains:
     weights = [controller.weights for controller in team]
     brains = team[0].brains(np.array(weights if len(team) > 1 else weights * 2))
     for lane, controller in enumerate(team):
-        if controller is not team[0]:
+        if controller is not team[0]:  # whose activity every lane already has
             controller.set_first_activity(brains, lane)
     return brains
 

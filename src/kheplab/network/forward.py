@@ -17,7 +17,7 @@ HEBB_RATE = 0.05
 
 @helper
 def forward(plan: Plan, weights: Rows, activity: Rows, links: Links | None = None) -> None:
-    """Compute every node from the inputs already in `activity`. Only training has `links`."""
+    """Compute every node from the inputs already in `activity`. Only a sweep has `links`."""
     for tile in plan.tiles:
         write(activity, tile.row, respond(plan, tile, weights, activity, links))
 

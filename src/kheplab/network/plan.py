@@ -149,7 +149,7 @@ def layout_of(
     side_by_side: bool,
     unfold: bool = False,
     forced: bool = False,
-    may_narrow: bool = False,  # a kernel that allows it is compiled once more
+    may_narrow: bool = False,  # not for every kernel, as each layout is one more to compile
 ) -> Layout:
     layouts, kind = _layouts.setdefault(topology, {}), (side_by_side, unfold, forced, may_narrow)
     if kind not in layouts:

@@ -57,7 +57,9 @@ def fill(rows: Rows, row: int, value: float | np.float32) -> None:
 
 @helper
 def tile_height(rows: Rows) -> int:
-    return TILE if rows.ndim == 1 else NARROW_TILE if rows.ndim == 3 else 1
+    if rows.ndim == 2:
+        return 1
+    return TILE if rows.ndim == 1 else NARROW_TILE
 
 
 @helper

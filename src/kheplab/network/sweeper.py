@@ -48,7 +48,7 @@ class Sweeper:
             side_by_side=len(weights) > 1,
             unfold=unfold,
             forced=forced,
-            may_narrow=settings.rule != "rtrl",
+            may_narrow=settings.rule != "rtrl",  # which indexes its rows as plain numbers
         )
         if unfold and settings.copies * layout.plan.copy_rows > MOST_UNFOLDED_ROWS:
             raise InputError(_("This network is too large for {n} copies.", n=settings.copies))

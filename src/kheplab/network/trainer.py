@@ -174,10 +174,11 @@ class Trainer:
         network = start.network.with_weights(sound.weights[lane])
         if sound.sweeps == start.sweeps:
             return replace(start, network=network)
-        ends, lengths = _entries(start.sweeps, self._opened, sound.sweeps, self._log_every)
+        ends, lengths, validated = _entries(
+            start.sweeps, self._opened, sound.sweeps, self._log_every
+        )
         errors = by_lane(self.sweeper.logbook.errors)[: len(ends), lane] / lengths
         errors[-1] = sound.last_errors[lane] / lengths[-1]
-        validated = _not_validated(len(ends))
         if self._validator:
             validated = self._validation_errors[: len(ends), lane].copy()
         return TrainingResult(
@@ -199,17 +200,15 @@ def _joined(earlier: NDArray[Any], later: NDArray[Any]) -> NDArray[Any]:
 @lru_cache(maxsize=1)  # the lanes share them
 def _entries(
     start: int, opened: int, end: int, every: int
-) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
-    """Where each new entry of a log ends, and its length. The first was `opened` earlier."""
+) -> tuple[NDArray[np.int64], NDArray[np.float64], NDArray[np.float64]]:
+    """Where each new entry of a log ends, its length, and NaN for a validation that is not made.
+
+    The first was `opened` earlier.
+    """
     bounds = np.arange(start // every * every, end + every, every)
     bounds[0], bounds[-1] = opened, end
     bounds.flags.writeable = False
-    return bounds[1:], np.diff(bounds).astype(float)
-
-
-@lru_cache(maxsize=1)
-def _not_validated(entries: int) -> NDArray[np.float64]:
-    return np.broadcast_to(np.nan, entries)
+    return bounds[1:], np.diff(bounds).astype(float), np.broadcast_to(np.nan, len(bounds) - 1)
 
 
 def divergence(settings: Settings) -> str:

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kheplab.jit import helper, kernel
+from kheplab.robot.angles import length_of
 from kheplab.robot.arena import Arena, cell_of, clearance_at
 from kheplab.robot.body import RADIUS
 from kheplab.robot.objects import CELL
@@ -45,13 +46,14 @@ def meet_walls(
     clearance, away_x, away_y = _clearance(arena, wanted_x, wanted_y)
     bumped = clearance < NEEDED
     for _push in range(PUSHES if slides else 0):
-        away = np.sqrt(_squared(away_x, away_y))
+        away = length_of(away_x, away_y)
         is_pushed = (clearance < NEEDED) & (away > 0)
         if not bits(is_pushed):
             break
         push = (RADIUS + SKIN - CELL * np.sqrt(clearance)) / away
         dx, dy = wanted_x + push * away_x - x, wanted_y + push * away_y - y
-        share = np.where(_squared(dx, dy) > longest, np.sqrt(longest / _squared(dx, dy)), 1)
+        square = _squared(dx, dy)
+        share = np.where(square > longest, np.sqrt(longest / square), 1)
         wanted_x = np.where(is_pushed, x + share * dx, wanted_x)
         wanted_y = np.where(is_pushed, y + share * dy, wanted_y)
         clearance, away_x, away_y = _clearance(arena, wanted_x, wanted_y)

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kheplab.jit import Record, helper
+from kheplab.robot.angles import length_of
 from kheplab.robot.arena import Arena, cell_of, clearance_at
 from kheplab.robot.body import RADIUS, SENSORS, TOUCHING
 from kheplab.robot.contact import SKIN, SLIDE, fits
@@ -146,7 +147,7 @@ def _offer(robots: Record, first: int, arena: Arena, other_x: float, other_y: fl
     cos, sin = load(robots.sensor_cos, first, SENSORS), load(robots.sensor_sin, first, SENSORS)
     reading = convert(load(robots.proximity, first, SENSORS), np.float64)
     dx, dy = other_x - x, other_y - y
-    distance = np.sqrt(dx * dx + dy * dy)
+    distance = length_of(dx, dy)
     gap, facing = np.maximum(distance - RADIUS, 0), (dx * cos - dy * sin) / distance
     offer = np.trunc(facing * (SIGHT - gap) * (TOUCHING - reading) / SIGHT)
     offer = np.where((facing > 0.5) & (gap < SIGHT), offer, 0)

@@ -57,9 +57,9 @@ ROBOTS = np.dtype(
         ("wanted_y", "f8", BATCH),
         ("wanted_heading", "f8", BATCH),
         ("wanted_cell", "u4", BATCH),  # a flat index into the clearance map
-        ("near_walls", "u4", BATCH),  # a list of the robots that may touch one
         ("square", "u4", BATCH),  # and into the logbook's squares
         ("was_visited", "u1", BATCH),  # that square, before the last step
+        ("near_walls", "u4", BATCH),  # a list of the robots that may touch one
         # The same for every robot.
         ("mount_forward", "f8", SENSORS),
         ("mount_left", "f8", SENSORS),
