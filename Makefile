@@ -22,7 +22,7 @@ check-wheel:
 	$(PYTHON) .ci/check_wheel.py
 
 bench: .venv/made-for-gym
-	sh benchmarks/install_peers.sh $(BIN)/python
+	sh benchmarks/install_peers.sh
 	$(BIN)/python -m benchmarks
 
 bench-growth: .venv/made-for-test
@@ -40,8 +40,8 @@ translations: .venv/made-for-demo
 	done
 
 $(BIN)/pip:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and \
-	    "kheplab needs Python 3.11 or newer. Name one, as in: make demo PYTHON=python3.12")'
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 14) and \
+	    "kheplab needs Python 3.14 or newer. Name one, as in: make demo PYTHON=python3.15")'
 	$(PYTHON) -m venv .venv
 
 .venv/made-for-demo: pyproject.toml | $(BIN)/pip

@@ -23,7 +23,7 @@ import numpy as np
 import kheplab as kl
 from kheplab.cli.output import print_table
 
-Work = Callable[[], object]
+type Work = Callable[[], object]
 LUCK = np.random.default_rng(0)
 
 

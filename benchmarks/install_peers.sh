@@ -1,10 +1,10 @@
 #!/bin/sh
 # Installs the peers by name. One that cannot be installed is reported as missing by the benchmark.
-python=$1
+python=${PEERS_PYTHON:-/usr/bin/python3}
 
 if [ ! -e .bench/kheperax/installed ]; then
     echo "Installing Kheperax in .bench/kheperax"
-    # Kheperax crashes on newer JAX, so it gets an environment of its own.
+    # Kheperax crashes on newer JAX, and this JAX needs Python 3.10 to 3.13.
     "$python" -m venv .bench/kheperax &&
         .bench/kheperax/bin/pip install --quiet kheperax==0.2.0 jax==0.5.3 &&
         touch .bench/kheperax/installed

@@ -38,7 +38,10 @@ def prepare(setting: Setting) -> dict[str, Workload]:
             sizes, path = [int(size) for size in shape.split("-")], Path(folder, shape)
             if shape == ELMAN:  # FANN has no delays, so its context is more inputs, which stay put
                 sizes[0], inputs = sizes[0] + sizes[1], [row + [0.5] * sizes[1] for row in inputs]
-            rows = [[len(inputs), sizes[0], sizes[-1]], *map(list.__add__, inputs, targets)]
+            rows = [
+                [len(inputs), sizes[0], sizes[-1]],
+                *map(list.__add__, inputs, targets, strict=True),
+            ]
             path.write_text("\n".join(" ".join(map(str, row)) for row in rows))
             data = c_void_p(fann.fann_read_train_from_file(bytes(path)))
             workloads[shape] = partial(train, sizes, data, len(inputs))

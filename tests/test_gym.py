@@ -56,8 +56,9 @@ def test_a_vector_restarts_each_robot_by_itself_and_repeats_from_its_seed():
         steps = [(*envs.step(np.ones((70, 2))), envs.unwrapped.poses) for _step in range(300)]
         return [np.array([step[part] for step in steps]) for part in (0, 1, 2, 3, 5)], envs
 
-    (senses, rewards, crashed, timed_out, poses), envs = history()
-    assert all(map(np.array_equal, (senses, rewards), history()[0]))
+    parts, envs = history()
+    _senses, rewards, crashed, timed_out, poses = parts
+    assert all(map(np.array_equal, parts, history()[0], strict=True))
     assert crashed.any() and timed_out.any() and max(envs.length_queue) == 40
     assert np.allclose(rewards[crashed], -1)
     restarted, moves = (crashed | timed_out)[:-1], np.hypot(*np.diff(poses, axis=0)[..., :2].T).T

@@ -5,7 +5,7 @@ import math
 import reprlib
 from collections.abc import Collection
 from itertools import islice
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -13,7 +13,6 @@ from numpy.typing import ArrayLike, NDArray
 from kheplab.errors import InputError
 from kheplab.i18n import _
 
-Float = TypeVar("Float", np.float32, np.float64)
 MOST_CHOICES = 30  # listed in a message
 MOST_REPEATS = 10**15  # of sweeps or steps: counters stay far from overflow
 
@@ -85,7 +84,7 @@ def random_seed(seed: int | None) -> int:
     return whole_number("seed", seed, 0, 2**128)
 
 
-def float_array(
+def float_array[Float: (np.float32, np.float64)](
     name: str, values: ArrayLike, shape: tuple[int | str, ...], dtype: type[Float]
 ) -> NDArray[Float]:
     """A fresh C-ordered copy of `values`. A word in `shape` names an axis of any length."""
@@ -111,7 +110,7 @@ def float_array(
     return array
 
 
-def finite_array(
+def finite_array[Float: (np.float32, np.float64)](
     name: str, values: ArrayLike, shape: tuple[int | str, ...], dtype: type[Float]
 ) -> NDArray[Float]:
     """A `float_array` with no NaN or infinity."""

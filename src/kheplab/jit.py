@@ -10,7 +10,7 @@ import math
 from collections.abc import Callable
 from functools import cache, partial
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 import numpy as np
@@ -21,9 +21,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from kheplab.i18n import _
 
-Function = TypeVar("Function", bound=Callable[..., Any])
-Result = TypeVar("Result")
-Record = Any  # one element of a structured array; kernels reach its fields as attributes
+type Record = Any  # one element of a structured array; kernels reach its fields as attributes
 
 KERNEL_SOURCES = ("jit.py", "simd/*.py", "network/*.py", "robot/*.py", "control/*.py")
 CACHE_LINE = 64  # bytes
@@ -37,7 +35,7 @@ OPTIONS = {
 _entry_points: dict[Callable[..., Any], Callable[..., Any]] = {}
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile `function` at its first call, keep the code on disk, and run it without the GIL."""
     users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_cache_folder())
     try:
@@ -48,12 +46,14 @@ def kernel(function: Function) -> Function:
         numba.config.CACHE_DIR = users_folder
 
 
-def helper(function: Function) -> Function:
+def helper[Function: Callable[..., Any]](function: Function) -> Function:
     """Let kernels call `function`, and inline it there. From Python it runs as written."""
     return cast(Function, register_jitable(forceinline=True, **OPTIONS)(function))
 
 
-def bind(compiled: Callable[..., Result], *first: Any, floats: int = 0) -> Callable[..., Result]:
+def bind[Result](
+    compiled: Callable[..., Result], *first: Any, floats: int = 0
+) -> Callable[..., Result]:
     """A kernel with its first arguments fixed, and then so many floats still to come.
 
     An ordinary call spends a microsecond on finding its arguments' types, which is more than a

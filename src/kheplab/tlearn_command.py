@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 SWITCHES, WITH_VALUES = "RXtVPvpihLIT", "fsrmlSUEMCHBOnZD"
 NUMBER = r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?"
-Flags = dict[str, str]
+type Flags = dict[str, str]
 
 
 def usage() -> str:
@@ -123,7 +123,7 @@ def _run(flags: Flags, arguments: list[str]) -> None:
     run_tlearn(project, options, sys.stdout.write)
 
 
-def _options(flags: Flags, unix: bool) -> "TlearnOptions":
+def _options(flags: Flags, unix: bool) -> TlearnOptions:
     from kheplab.checks import number, whole_number
     from kheplab.formats.files import decimal
     from kheplab.lab.tlearn_run import TlearnOptions

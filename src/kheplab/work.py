@@ -6,14 +6,13 @@ from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from contextlib import ExitStack
 from itertools import chain
-from typing import TypeAlias
 
 from kheplab.checks import whole_number
 
 # A generator that does a slice of work, well under 0.1 s, and yields how much that was.
-Job: TypeAlias = Generator[int, None, None]
+type Job = Generator[int]
 # Told the work done and the work in all, on the thread that started it.
-Progress: TypeAlias = Callable[[int, int], None]
+type Progress = Callable[[int, int], None]
 
 SLICE_COST = 50_000_000  # ns of work, roughly, in one call of a kernel
 MOST_THREADS = 1024
@@ -24,9 +23,7 @@ def thread_count(threads: int | None) -> int:
     """`threads`, or for None the number of cores that this process may use."""
     if threads is not None:
         return whole_number("threads", threads, 1, MOST_THREADS)
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+    return os.process_cpu_count() or 1
 
 
 def run_jobs(jobs: Sequence[Job], total: int, threads: int, progress: Progress | None) -> None:

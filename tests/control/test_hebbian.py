@@ -30,7 +30,7 @@ def quietly(load, *arguments):
 
 
 def readings_of(trace):
-    return [*map(kl.Readings, columns(trace, "prox{}"), columns(trace, "light{}"))]
+    return [*map(kl.Readings, columns(trace, "prox{}"), columns(trace, "light{}"), strict=True)]
 
 
 READINGS = readings_of(read_table(OWN / "yard_wanderer_run.csv"))

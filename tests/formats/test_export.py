@@ -9,7 +9,6 @@ from pathlib import Path
 
 import numpy as np
 import onnx
-import onnxruntime
 import pytest
 from samples import OWN, random_network, rewired
 
@@ -74,6 +73,7 @@ def run_js(function, rows):
 
 def run_onnx(function, rows):
     onnx.checker.check_model("it.onnx", full_check=True)
+    onnxruntime = pytest.importorskip("onnxruntime", reason="onnxruntime needs Python 3.14")
     session = onnxruntime.InferenceSession("it.onnx")
     parts = {"inputs": rows, "proximity": rows[:, :8], "light": rows[:, 8:]}
     given = {one.name: parts[one.name].astype(np.float32) for one in session.get_inputs()}

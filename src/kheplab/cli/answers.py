@@ -14,14 +14,14 @@ if TYPE_CHECKING:
 MOST_ROWS, MOST_OUTPUTS, MOST_LABELS, MOST_LABELS_IN_JSON = 50, 12, 20, 1_000
 
 
-def answer_fields(answers: "Answers") -> dict[str, Any]:
+def answer_fields(answers: Answers) -> dict[str, Any]:
     fields = vars(answers) | {"accuracy": answers.accuracy, "mean_miss": answers.mean_miss}
     if 0 < len(answers.labels) <= MOST_LABELS_IN_JSON:
         fields["confusion"] = answers.confusion.tolist()
     return fields
 
 
-def print_patterns(report: "kl.Report", patterns: "kl.Patterns") -> None:
+def print_patterns(report: kl.Report, patterns: kl.Patterns) -> None:
     shown = sorted((-report.errors).argsort(kind="stable")[:MOST_ROWS].tolist())
     answers, has_targets = report.answers, report.rms is not None
     names = patterns.labels or range(1, len(patterns) + 1)
@@ -44,7 +44,7 @@ def print_patterns(report: "kl.Report", patterns: "kl.Patterns") -> None:
         say(f"{worst if has_targets else first} " + _("--out FILE.csv lists them all."))
 
 
-def print_answers(answers: "Answers") -> None:
+def print_answers(answers: Answers) -> None:
     if answers.mean_miss is not None:
         say(_("{name} is off by {miss:.4g} on average.", name=answers.name, miss=answers.mean_miss))
     if answers.accuracy is None:
@@ -61,7 +61,7 @@ def print_answers(answers: "Answers") -> None:
         print_table([_("wanted"), _("given"), _("times")], rows, words=2)
 
 
-def _is_wrong(answers: "Answers", row: int) -> bool:
+def _is_wrong(answers: Answers, row: int) -> bool:
     return bool(answers.labels) and answers.wanted[row] not in (None, answers.given[row])
 
 

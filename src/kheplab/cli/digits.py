@@ -64,7 +64,7 @@ def _answer(outputs: list[float], digit: int | None) -> list[str]:
     ]
 
 
-def _print_reading(reading: "Reading") -> None:
+def _print_reading(reading: Reading) -> None:
     for row in range(0, len(reading.pixels), 3):
         say("".join("##" if pixel else " ." for pixel in reading.pixels[row : row + 3]))
     outputs, digit = _answer(reading.outputs, reading.digit)
@@ -82,7 +82,7 @@ def _print_reading(reading: "Reading") -> None:
         say(_("The picture is ambiguous: it is equally near to each of those."))
 
 
-def _print_stages(reader: "kl.DigitReader", stages: list[dict[str, Any]]) -> None:
+def _print_stages(reader: kl.DigitReader, stages: list[dict[str, Any]]) -> None:
     headings = [_("digit"), _("pixels")]
     for stage in stages:
         headings += [_("after {sweeps:,} sweeps", sweeps=stage["sweeps"]), _("read as")]
@@ -104,7 +104,7 @@ def _print_stages(reader: "kl.DigitReader", stages: list[dict[str, Any]]) -> Non
         say()
 
 
-def _print_robustness(robustness: "Robustness") -> None:
+def _print_robustness(robustness: Robustness) -> None:
     say(_("3. Every way to flip some pixels of a clean digit"), "bold")
     rows = (
         [flips, *(f"{share:.1%}" for share in shares)]

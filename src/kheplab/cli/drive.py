@@ -143,7 +143,7 @@ def drive(
 
 
 def _starts(
-    controllers: list["Controller"], world: "kl.World", poses: list[Any], run: int | None
+    controllers: list[Controller], world: kl.World, poses: list[Any], run: int | None
 ) -> dict[str, Any]:
     """A lone robot starts where its file left it, unless it is given a pose or a run."""
     from kheplab.lab.outing import saved_pose
@@ -156,8 +156,8 @@ def _starts(
 
 
 def _simulate(
-    controllers: list["Controller"], world: "kl.World", wanted: "Wanted", settings: dict[str, Any]
-) -> list["kl.Run"]:
+    controllers: list[Controller], world: kl.World, wanted: Wanted, settings: dict[str, Any]
+) -> list[kl.Run]:
     try:
         if len(controllers) > 1:
             return kl.drive_together(controllers, world, **settings)
@@ -173,7 +173,7 @@ def _simulate(
 
 
 def _drive_real(
-    controller: "Controller", wanted: "Wanted", port: str, progress: "Progress", **settings: Any
+    controller: Controller, wanted: Wanted, port: str, progress: Progress, **settings: Any
 ) -> int:
     """What it has learned is saved even if the link fails, once it has driven at all."""
     taken = 0
@@ -194,7 +194,7 @@ def _drive_real(
     return taken
 
 
-def _outcome(run: "kl.Run") -> dict[str, Any]:
+def _outcome(run: kl.Run) -> dict[str, Any]:
     x, y, heading = run.final_pose
     end = {"x": x, "y": y, "degrees": math.degrees(heading)}
     return {"steps": run.steps, **run.scores.summary(), "final_pose": end}

@@ -198,12 +198,12 @@ def inspect(
         say(_("There is nothing of that kind to draw for this network."))
 
 
-def _link(network: "kl.Network", text: str) -> tuple[list[int], list[int]]:
+def _link(network: kl.Network, text: str) -> tuple[list[int], list[int]]:
     receivers, *senders = re.split("from", text, flags=re.IGNORECASE)
     if len(senders) != 1:
         raise kl.InputError(_('Links are written like "3 from i1-i2", not {value}.', value=text))
     return kl.units(network, senders[0]), kl.units(network, receivers)
 
 
-def _scores(report: "kl.Report") -> dict[str, Any]:
+def _scores(report: kl.Report) -> dict[str, Any]:
     return {"rms": report.rms, "accuracy": report.accuracy}

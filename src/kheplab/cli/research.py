@@ -98,7 +98,7 @@ def evolve(
     return _print_champion(breeding, retests, as_json)
 
 
-def _breeding(named: dict[str, Any], progress: Any) -> "Breeding":
+def _breeding(named: dict[str, Any], progress: Any) -> Breeding:
     from kheplab.formats.json_schema import EvolveEntry
     from kheplab.lab.breeding import Breeding
     from kheplab.lab.study.study import one_evolution
@@ -116,7 +116,7 @@ def _breeding(named: dict[str, Any], progress: Any) -> "Breeding":
     )
 
 
-def _print_champion(breeding: "Breeding", retests: list["Retest"], as_json: bool) -> None:
+def _print_champion(breeding: Breeding, retests: list[Retest], as_json: bool) -> None:
     from kheplab.lab.breeding import CHAMPION, FIGURE
 
     evolution, folder = breeding.evolution, breeding.folder

@@ -110,7 +110,7 @@ def teach(
         say(_("Wrote {path}", path=out))
 
 
-def _lesson_fields(taught: "Taught") -> dict[str, Any]:
+def _lesson_fields(taught: Taught) -> dict[str, Any]:
     situations = taught.situations
     columns = {
         "label": situations.labels,
@@ -124,7 +124,7 @@ def _lesson_fields(taught: "Taught") -> dict[str, Any]:
     return {"sweeps": training.sweeps, "converged": training.converged, "patterns": rows}
 
 
-def _print_lesson(taught: "Taught") -> None:
+def _print_lesson(taught: Taught) -> None:
     situations, answers, errors = taught.situations, taught.answers, taught.errors
     missed = errors >= (taught.tolerance or float("inf"))
     rows = [

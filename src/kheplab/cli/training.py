@@ -152,7 +152,7 @@ def _layers(text: str | None) -> list[int] | None:
     return [size for size in map(int, re.findall(r"\d+", text)) if size]
 
 
-def _summary(course: "Course", position: int, model: "kl.Model") -> dict[str, Any]:
+def _summary(course: Course, position: int, model: kl.Model) -> dict[str, Any]:
     training, report = model.training, kl.verify(model, course.patterns)
     row: dict[str, Any] = {
         "seed": course.seeds[position],
@@ -167,7 +167,7 @@ def _summary(course: "Course", position: int, model: "kl.Model") -> dict[str, An
     return row | {"file": course.paths[position]}
 
 
-def _print_course(course: "Course", model: "kl.Model") -> None:
+def _print_course(course: Course, model: kl.Model) -> None:
     topology, settings = model.network.topology, model.training.settings
     counts = {"inputs": topology.inputs, "nodes": topology.nodes, "links": topology.links}
     say(_("Inputs: {inputs:,}, nodes: {nodes:,}, links: {links:,}", **counts))
@@ -192,7 +192,7 @@ def _print_course(course: "Course", model: "kl.Model") -> None:
     say()
 
 
-def _reading(field: "kl.Field") -> str:
+def _reading(field: kl.Field) -> str:
     if field.codes:
         labels = field.codes.labels
         return _("{n} classes", n=len(labels)) + ": " + shorten(", ".join(labels), 60)

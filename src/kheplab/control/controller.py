@@ -4,7 +4,7 @@ import copy
 import threading
 from collections.abc import Callable
 from functools import cached_property
-from typing import Self, TypeAlias
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -28,7 +28,7 @@ STANDARD_BODY = Body()
 
 # Gives (left, right), or raises Stop. It may have the methods `reset`, `start` and `stop`, which
 # are called before and after each run, and a `body`.
-Controller: TypeAlias = Callable[[Readings], tuple[float, float]]
+type Controller = Callable[[Readings], tuple[float, float]]
 
 
 class NetworkController:
@@ -206,7 +206,7 @@ class NetworkController:
         return layout_of(self._network.topology, side_by_side=side_by_side)
 
     @cached_property
-    def _reflex(self) -> "_Reflex":
+    def _reflex(self) -> _Reflex:
         return _Reflex(self.brains(self._network.weights[np.newaxis]))
 
     def __getstate__(self) -> dict[str, object]:

@@ -89,7 +89,7 @@ def ask(controller: Controller, readings: Readings) -> tuple[float, float] | Non
         return None
     try:
         left, right = speeds
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         message = _(
             "A controller must return two wheel speeds, (left, right), not {value}.",
             value=shown(speeds),

@@ -30,7 +30,7 @@ class Scores:
     @classmethod
     def from_tally(
         cls, tally: NDArray[np.void], steps: int, trace: NDArray[Any] | None = None
-    ) -> "Scores":
+    ) -> Scores:
         """Shares are of the `steps` asked for, so that an early crash gains nothing."""
         return cls(
             contact=tally["contacts"] / steps,
@@ -43,15 +43,15 @@ class Scores:
             trace=trace,
         )
 
-    def one_by_one(self) -> Iterator["Scores"]:
+    def one_by_one(self) -> Iterator[Scores]:
         """For each run, its scores of shape (1,)."""
         columns = (values[:, np.newaxis] for values in vars(self).values() if values is not None)
-        return map(Scores, *columns)
+        return map(Scores, *columns, strict=True)
 
     @property
     def clean_runs(self) -> NDArray[np.float64]:
         """The share of runs with no contact at all: one number, or one for each member."""
-        return np.mean(self.contact == 0, axis=-1)  # type: ignore[no-any-return]
+        return np.mean(self.contact == 0, axis=-1)
 
     def summary(self) -> dict[str, float]:
         """The four scores over all the runs."""

@@ -83,7 +83,7 @@ class Situations(Frozen):
         """Whether it says what to do with nothing near, which is most of the time."""
         return bool((self.proximity.max(axis=1, initial=0) <= ALIKE).any())
 
-    def adding(self, readings: Readings, targets: ArrayLike, label: str = "") -> "Situations":
+    def adding(self, readings: Readings, targets: ArrayLike, label: str = "") -> Situations:
         wanted = finite_array("targets", targets, (2,), np.float64)
         rows = np.vstack([self.readings, self._row(readings)]), np.vstack([self.targets, wanted])
         return Situations.from_readings(*rows, (*self.labels, label))
@@ -91,7 +91,7 @@ class Situations(Frozen):
     @classmethod
     def from_readings(
         cls, readings: ArrayLike, targets: ArrayLike, labels: Sequence[str]
-    ) -> "Situations":
+    ) -> Situations:
         """From rows of 8 proximity readings, or of those and 8 of light."""
         rows = finite_array("readings", readings, ("situations", "sensors"), np.float64)
         light = rows[:, SENSORS:] if rows.shape[1] > SENSORS else None
@@ -102,7 +102,7 @@ class Situations(Frozen):
         both = finite_array("readings", readings, (2, SENSORS), np.float64)
         return both.ravel()[: self.readings.shape[1]]
 
-    def __getitem__(self, which: Any) -> "Situations":
+    def __getitem__(self, which: Any) -> Situations:
         """Some of the situations, by a slice, a list of positions or a mask."""
         chosen = np.atleast_1d(np.arange(len(self))[which])
         labels = [self.labels[position] for position in chosen]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from contextlib import ExitStack
-from itertools import chain
+from itertools import batched, chain
 from typing import Any
 
 import numpy as np
@@ -78,7 +78,7 @@ class LiveRun:
         self.world, self._controllers = world, list(controllers)
         count = whole_number(_("the number of robots"), len(self._controllers), 1, MOST_ROBOTS)
         kinds = _kinds(self._controllers)
-        squads = [kind[n : n + BATCH] for kind in kinds for n in range(0, len(kind), BATCH)]
+        squads = [squad for kind in kinds for squad in batched(kind, BATCH, strict=False)]
         self._teams = teams = [[self._controllers[robot] for robot in squad] for squad in squads]
         self._crowd = Crowd(
             world,
@@ -186,7 +186,7 @@ class _Minds:
     def thinker(self) -> Callable[[], object]:
         if self.brains:
             return bind(think_together, self._states, self.brains)
-        return lambda: [*map(_ask_each, self._teams, self._states)]
+        return lambda: [*map(_ask_each, self._teams, self._states, strict=True)]
 
     def by_batch(self) -> Sequence[Brains | None]:
         if not (brains := self.brains):

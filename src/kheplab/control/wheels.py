@@ -1,7 +1,7 @@
 """From a network's outputs to the left and right wheel speeds."""
 
 from dataclasses import dataclass
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
@@ -64,7 +64,7 @@ class Opposed:
         return WheelRule(OPPOSED, float(NOTCHES), 0.0)
 
 
-Wheels: TypeAlias = Proportional | TwoLevel | Opposed
+Wheels = Proportional | TwoLevel | Opposed  # a plain union, which `isinstance` takes
 OUTPUTS_ARE_SPEEDS = Proportional(gain=1, centre=0)
 
 

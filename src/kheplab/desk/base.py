@@ -6,7 +6,7 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, ClassVar, Generic, Protocol, TypeVar
+from typing import Any, ClassVar, Protocol
 
 from kheplab.desk.watch import Watch
 from kheplab.desk.workspace import Workspace
@@ -16,7 +16,6 @@ from kheplab.formats.json_schema import DeskEntry
 from kheplab.formats.json_text import read_entry, write_entry
 from kheplab.i18n import _
 
-State = TypeVar("State", bound=DeskEntry)
 STATE_FILE = "desk.json"
 
 
@@ -27,7 +26,7 @@ class Holder(Protocol):
     def is_present(self) -> bool: ...
 
 
-class Desk(Generic[State]):
+class Desk[State: DeskEntry]:
     LAB: ClassVar[str]  # the name of its lab's folder
     FIRST_NAME: ClassVar[str]
     STATE: type[State]

@@ -7,7 +7,7 @@ from dataclasses import replace
 from kheplab.robot.objects import Brick, Cork, Lamp, Thing, Unknown, Wall
 from kheplab.robot.world import World
 
-Point = tuple[float, float]
+type Point = tuple[float, float]
 
 TOOLS = ("move", "brick", "wall", "cork", "lamp", "erase")
 REACH = 0.012  # of the world's size: how near a press must be to pick a thing

@@ -32,7 +32,7 @@ class Evolved(NamedTuple):
     record: EvolvedEntry
 
     @classmethod
-    def saved(cls, file: Callable[[str], Path], record: EvolvedEntry | None) -> "Evolved | None":
+    def saved(cls, file: Callable[[str], Path], record: EvolvedEntry | None) -> Evolved | None:
         if not (record and all(file(name).exists() for name in FILES)):
             return None
         best, start = (read_controller(file(name)) for name in (BEST_FILE, START_FILE))

@@ -1,12 +1,9 @@
 """Undo and redo, for things that never change in place."""
 
-from typing import Generic, TypeVar
-
-Thing = TypeVar("Thing")
 DEPTH = 100
 
 
-class History(Generic[Thing]):
+class History[Thing]:
     def __init__(self, first: Thing) -> None:
         self._versions, self._place = [first], 0
 

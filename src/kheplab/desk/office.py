@@ -4,7 +4,7 @@ import asyncio
 import shutil
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import filelock
 
@@ -13,8 +13,6 @@ from kheplab.desk.workspace import PLAIN_NAME, Workspace
 from kheplab.errors import InputError, KheplabError
 from kheplab.formats.files import file_error
 from kheplab.i18n import _
-
-SomeDesk = TypeVar("SomeDesk", bound=Desk[Any])
 
 
 class InUse(InputError):
@@ -31,13 +29,13 @@ class Office:
     def open_desks(self) -> list[Desk[Any]]:
         return [*self._desks.values()]
 
-    def names(self, kind: type[SomeDesk]) -> list[str]:
+    def names(self, kind: type[Desk[Any]]) -> list[str]:
         """The one that was last used comes first."""
         files = self.workspace.path(kind.LAB).glob(f"*/{STATE_FILE}")
         ours = [f for f in files if PLAIN_NAME.fullmatch(f.parent.name) and self.workspace.holds(f)]
         return [file.parent.name for file in sorted(ours, key=lambda f: -f.stat().st_mtime)]
 
-    async def desk_for(self, kind: type[SomeDesk], tab: str) -> SomeDesk:
+    async def desk_for[SomeDesk: Desk[Any]](self, kind: type[SomeDesk], tab: str) -> SomeDesk:
         """The one that this tab had; or else the latest that is free; or else a new one."""
         troubles, is_second_choice = [], False
         async with self._one_at_a_time:
@@ -62,13 +60,15 @@ class Office:
             desk.report(message, failed=False)
         return desk
 
-    async def switch(self, kind: type[SomeDesk], name: str, tab: str) -> SomeDesk:
+    async def switch[SomeDesk: Desk[Any]](
+        self, kind: type[SomeDesk], name: str, tab: str
+    ) -> SomeDesk:
         async with self._one_at_a_time:
             desk = await self._take(kind, name, tab)
         desk.mark_used()
         return desk
 
-    async def new_desk(
+    async def new_desk[SomeDesk: Desk[Any]](
         self, kind: type[SomeDesk], stem: str, tab: str, furnish: Callable[[Path], object]
     ) -> SomeDesk:
         """`furnish` puts the first files into its folder."""
@@ -85,7 +85,7 @@ class Office:
                 await asyncio.sleep(0.01)
             desk.write(desk.snapshot())
 
-    async def _make(
+    async def _make[SomeDesk: Desk[Any]](
         self, kind: type[SomeDesk], stem: str, tab: str, furnish: Callable[[Path], object]
     ) -> SomeDesk:
         folder = self._new_folder(kind, stem)
@@ -96,7 +96,7 @@ class Office:
             shutil.rmtree(folder, ignore_errors=True)  # it holds only copies
             raise
 
-    def _new_folder(self, kind: type[SomeDesk], stem: str) -> Path:
+    def _new_folder(self, kind: type[Desk[Any]], stem: str) -> Path:
         number = 1
         while True:
             folder = self.workspace.path(kind.LAB, stem + f"-{number}" * (number > 1))
@@ -110,7 +110,9 @@ class Office:
                 raise file_error(folder, message) from None
             return folder
 
-    async def _take(self, kind: type[SomeDesk], name: str, tab: str) -> SomeDesk:
+    async def _take[SomeDesk: Desk[Any]](
+        self, kind: type[SomeDesk], name: str, tab: str
+    ) -> SomeDesk:
         folder = self.workspace.path(kind.LAB, name)
         desk = self._desks.get(folder) or await self._load(kind, folder)
         present = {one.tab for one in self._desks.values() if one.holder and one.holder.is_present}
@@ -123,7 +125,7 @@ class Office:
         desk.write(desk.snapshot())
         return cast(SomeDesk, desk)
 
-    async def _load(self, kind: type[SomeDesk], folder: Path) -> Desk[Any]:
+    async def _load(self, kind: type[Desk[Any]], folder: Path) -> Desk[Any]:
         lock = filelock.FileLock(folder / ".lock", thread_local=False)
         try:
             lock.acquire(blocking=False)

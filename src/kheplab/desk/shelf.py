@@ -51,7 +51,9 @@ class Shelf:
         with self._workspace.staged(files) as folder:
             items = [read_item(folder / name) for name in files]
         names = (name + ".red" * (not Path(name).suffix) for name in files)  # RedNeuronal has none
-        return dict(zip(map(self._workspace.add, names, files.values()), items, strict=True))
+        return dict(
+            zip(map(self._workspace.add, names, files.values(), strict=True), items, strict=True)
+        )
 
     def keep(self, item: Item, name: str) -> str:
         """Save it beside the users' files, replacing none. Returns the name that it got."""

@@ -51,7 +51,7 @@ class Teaching:
         self._recorded: Situations | None = None
 
     @classmethod
-    def saved(cls, file: Callable[[str], Path], tolerance: float) -> "Teaching":
+    def saved(cls, file: Callable[[str], Path], tolerance: float) -> Teaching:
         table, before = file(TABLE_FILE), file(BEFORE_FILE)
         teaching = cls(load_situations(table) if table.exists() else empty_table())
         controller, training, situations = paths = [*map(file, TAUGHT_FILES)]

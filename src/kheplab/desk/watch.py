@@ -4,15 +4,14 @@ import math
 import threading
 import time
 from collections.abc import Callable
-from typing import Generic, TypeVar, cast
+from typing import cast
 
 from kheplab.errors import Interrupted
 
-Result = TypeVar("Result")
 SLOW_FRAMES, SLOW_FRAME = 60, 1 / 30  # seconds
 
 
-class Watch(Generic[Result]):
+class Watch[Result]:
     """Its methods are `train`'s callbacks.
 
     A small network learns in a millisecond, so slow motion spaces its first checkpoints out.

@@ -5,7 +5,7 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-Genes = NDArray[np.float64]
+type Genes = NDArray[np.float64]
 
 PARENTS, ELITE = 1 / 4, 1 / 16  # shares of a generation
 MUTATED = 0.2  # the share of a child's genes

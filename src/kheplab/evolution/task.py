@@ -19,7 +19,7 @@ from kheplab.robot.world import World
 from kheplab.work import Progress, thread_count
 
 # From scores of shape (population, runs) to a fitness for each run, or for each member.
-Fitness = Callable[[Scores], ArrayLike]
+type Fitness = Callable[[Scores], ArrayLike]
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +70,7 @@ class Task:
     def uses_light(self) -> bool:
         return bool(self.design.get("light"))
 
-    def changed(self, **changes: Any) -> "Task":
+    def changed(self, **changes: Any) -> Task:
         return replace(self, **changes)
 
     def evaluate(

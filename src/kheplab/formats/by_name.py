@@ -47,7 +47,7 @@ Saveable = (
     | Codes
     | Configuration
 )
-Writer = Callable[[Any, PathLike], None]
+type Writer = Callable[[Any, PathLike], None]
 
 WRITERS: dict[type, dict[str, Writer]] = {
     World: {".json": write_world_json, ".world": write_world_file},

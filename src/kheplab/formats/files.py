@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
-from typing import BinaryIO, TypeAlias
+from typing import BinaryIO
 
 import charset_normalizer
 
@@ -19,7 +19,7 @@ from kheplab.errors import FileError, InputError, Notice
 from kheplab.formats.limits import NUMBERS, Limit
 from kheplab.i18n import _
 
-PathLike: TypeAlias = str | os.PathLike[str]
+type PathLike = str | os.PathLike[str]
 
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # the first that fits; a guess misreads "ñ" or "θ"
 DOS_END, BYTE_ORDER_MARK = "\x1a", "\ufeff"  # a second mark is left by converting a file twice

@@ -100,7 +100,7 @@ def _raster(name: str, text: str | None, shape: tuple[int, int]) -> Grid | None:
     size, stream = -(-cells // 8), zlib.decompressobj()
     try:
         packed = stream.decompress(base64.b64decode(text), size + 1)
-    except (ValueError, zlib.error):
+    except ValueError, zlib.error:
         packed = b""
     if len(packed) != size or not stream.eof:
         raise InputError(_('"{name}" is damaged, or is for a world of another size.', name=name))

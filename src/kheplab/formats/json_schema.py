@@ -1,6 +1,6 @@
 """What kheplab's own JSON files hold. Any change but a new optional key needs a new VERSION."""
 
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -8,9 +8,8 @@ from kheplab import defaults
 
 VERSION = 1
 
-Item = TypeVar("Item")
 # A fault for each of a million items would fill the memory.
-Items = Annotated[list[Item], Field(fail_fast=True)]
+type Items[Item] = Annotated[list[Item], Field(fail_fast=True)]
 
 
 class Entry(BaseModel):

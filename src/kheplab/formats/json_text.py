@@ -3,7 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -14,8 +14,6 @@ from kheplab.formats.limits import JSON
 from kheplab.formats.reasons import validated
 from kheplab.i18n import _
 
-SomeEntry = TypeVar("SomeEntry", bound=Entry)
-
 
 def write_entry(entry: type[Entry], fields: dict[str, Any], path: PathLike) -> None:
     write_text(
@@ -23,11 +21,13 @@ def write_entry(entry: type[Entry], fields: dict[str, Any], path: PathLike) -> N
     )
 
 
-def read_entry(path: PathLike, *entries: type[SomeEntry]) -> SomeEntry:
+def read_entry[SomeEntry: Entry](path: PathLike, *entries: type[SomeEntry]) -> SomeEntry:
     return parse_entry(read_text(path, JSON), path, *entries)
 
 
-def parse_entry(text: str, path: PathLike, *entries: type[SomeEntry]) -> SomeEntry:
+def parse_entry[SomeEntry: Entry](
+    text: str, path: PathLike, *entries: type[SomeEntry]
+) -> SomeEntry:
     """The file's content, which may be any of `entries`."""
     try:
         fields = json.loads(text, object_pairs_hook=_without_repeats)

@@ -36,7 +36,7 @@ class Sizes(NamedTuple):
     outputs: int
 
     @classmethod
-    def checked(cls, counts: Sequence[float]) -> "Sizes":
+    def checked(cls, counts: Sequence[float]) -> Sizes:
         limits = zip(cls._fields, counts, (1, 0, 1), strict=True)
         return cls(*(whole_number(name, count, least, MOST_UNITS) for name, count, least in limits))
 

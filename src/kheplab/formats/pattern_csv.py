@@ -30,7 +30,7 @@ def load_situations(path: PathLike) -> Situations:
     values, labels = array("d"), []  # a list of floats takes four times the room
     for line, cells in sheet.rows(needed=1 + max(places)):
         with blaming(path, line):
-            values.extend(map(cell_value, names, (cells[place] for place in places)))
+            values.extend(map(cell_value, names, (cells[place] for place in places), strict=True))
         labels.append(unguarded(cells[label_places[0]]) if label_places else "")
     table = np.frombuffer(values).reshape(-1, len(names))
     return Situations.from_readings(table[:, :-2], table[:, -2:], labels)

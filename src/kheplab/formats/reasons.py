@@ -1,6 +1,6 @@
 """Checks a file's fields against a schema, and says what is wrong in the user's language."""
 
-from typing import Any, TypeVar, get_args
+from typing import Any, get_args
 
 import pydantic
 
@@ -8,10 +8,10 @@ from kheplab.checks import shown, suggestion
 from kheplab.formats.files import PathLike, file_error
 from kheplab.i18n import _
 
-Schema = TypeVar("Schema", bound=pydantic.BaseModel)
 
-
-def validated(schema: type[Schema], fields: Any, path: PathLike, within: str = "") -> Schema:
+def validated[Schema: pydantic.BaseModel](
+    schema: type[Schema], fields: Any, path: PathLike, within: str = ""
+) -> Schema:
     """`within` says where in the file the fields are."""
     try:
         return schema.model_validate(fields)

@@ -40,7 +40,7 @@ START_UP_POSE, START_UP_STATE = Pose(500, 500, np.pi / 2), 20
 LINE = re.compile(r"[^\r\n]*+(?:\r\n?|\n|\Z)")
 BLANKS = " \t\r\n\x1a"
 
-Line = tuple[int, str]
+type Line = tuple[int, str]
 
 
 def read_robot(path: PathLike) -> NetworkController:

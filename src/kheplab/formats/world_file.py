@@ -37,7 +37,7 @@ EDITOR_LINES = "brick\n0\nlamp\n0\ncork\n0\n"  # the editor's angle for each kin
 HEADER = re.compile(r"\s*([01])\s*,\s*-?\d+[\s,]*")
 LONGEST = 16 * WORDS + 50 * MOST_OBJECTS  # characters
 
-Field = tuple[int, str]  # its line, and its text
+type Field = tuple[int, str]  # its line, and its text
 
 
 def read_world_file(path: PathLike) -> World:

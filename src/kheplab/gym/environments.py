@@ -1,7 +1,7 @@
 """One robot, or a vector of them, on a built-in task. An episode's return is the run's fitness."""
 
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any
 
 import gymnasium
 import numpy as np
@@ -21,7 +21,7 @@ from kheplab.plots.still import Stills
 from kheplab.robot.fleet import Fleet, Step
 from kheplab.robot.world import World
 
-Floats: TypeAlias = NDArray[np.float32]
+type Floats = NDArray[np.float32]
 METADATA: dict[str, Any] = {"render_modes": ["rgb_array"], "render_fps": round(1 / STEP_TIME)}
 NO_TIME_LIMIT = -1  # as `max_episode_steps`, it leaves the task's own
 

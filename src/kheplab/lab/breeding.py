@@ -106,13 +106,11 @@ class Breeding:
         self._sound = 0, self.evolution.best  # Ctrl-C may cut a generation short
 
     @classmethod
-    def new(cls, entry: EvolveEntry, seed: int, folder: Path | None) -> "Breeding":
+    def new(cls, entry: EvolveEntry, seed: int, folder: Path | None) -> Breeding:
         return cls(with_paths_from(entry, Path.cwd()), seed, folder)
 
     @classmethod
-    def resumed(
-        cls, folder: Path, generations: int | None, progress: Progress | None
-    ) -> "Breeding":
+    def resumed(cls, folder: Path, generations: int | None, progress: Progress | None) -> Breeding:
         """The optimiser is brought back by telling it the stored fitnesses again."""
         saved = read_entry(path := folder / CHECKPOINT, EvolutionEntry)
         entry = saved.settings.model_copy(

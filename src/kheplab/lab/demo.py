@@ -29,7 +29,7 @@ class DemoFiles(NamedTuple):
     video: Path
 
     @classmethod
-    def new_in(cls, folder: Path) -> "DemoFiles":
+    def new_in(cls, folder: Path) -> DemoFiles:
         return cls(
             *fresh_paths(folder, ["controller.json", "patterns.csv", "figure.png", "drive.gif"])
         )

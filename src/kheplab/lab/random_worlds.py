@@ -60,7 +60,7 @@ def random_world(
         return world
     cells = generator.choice(np.flatnonzero(~world.grid), lamps)  # a buried lamp gives no light
     rows, columns = np.divmod(cells, world.grid.shape[1])
-    return world.adding(*map(Lamp, (CELL * columns).tolist(), (CELL * rows).tolist()))
+    return world.adding(*map(Lamp, (CELL * columns).tolist(), (CELL * rows).tolist(), strict=True))
 
 
 def random_maze(seed: int | None = None) -> World:

@@ -40,7 +40,7 @@ class Subject:
     error_log: Path | None = None  # its project's
 
     @classmethod
-    def open(cls, name: PathLike, project: PathLike | None = None) -> "Subject":
+    def open(cls, name: PathLike, project: PathLike | None = None) -> Subject:
         """A .json file; a .wts file, of `project` or the one beside it; or a project's latest."""
         path = as_path(name)
         if path.suffix.lower() == ".json":
@@ -76,7 +76,7 @@ class Subject:
             and (self.data if is_table(self.data) else member(self.data, ".data")).exists()
         )
 
-    def adjusted(self, best: bool, codes: Path | None, ticks: int | None, blank: bool) -> "Subject":
+    def adjusted(self, best: bool, codes: Path | None, ticks: int | None, blank: bool) -> Subject:
         """With its best weights, other labels, other ticks, or blank inputs after the first."""
         training, fields = self.model.training, self.model.fields
         if best and not training.best:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from kheplab.i18n import _
 from kheplab.robot.objects import BRICK_WIDTH, Brick, Cork, Lamp, Thing, Wall
 
-Point = tuple[float, float]
+type Point = tuple[float, float]
 
 
 class Design(NamedTuple):

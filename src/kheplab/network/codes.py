@@ -36,7 +36,7 @@ class Codes(Frozen):
         self._rows = {self._spelling(label): row for row, label in enumerate(self.labels)}
 
     @classmethod
-    def one_hot(cls, labels: Iterable[str]) -> "Codes":
+    def one_hot(cls, labels: Iterable[str]) -> Codes:
         """A unit for each different label, in order of first appearance."""
         labels = [*dict.fromkeys(labels)]
         check_table_size(len(labels), len(labels))

@@ -41,7 +41,7 @@ class Field:
             raise InputError(message)
 
     @classmethod
-    def for_numbers(cls, name: str, place: int, values: NDArray[Any], target: bool) -> "Field":
+    def for_numbers(cls, name: str, place: int, values: NDArray[Any], target: bool) -> Field:
         """Numbers that a network can take as they are stay so; others are scaled."""
         values = values[~np.isnan(values)]
         if not len(values) or (values.min() >= (0 if target else -1) and values.max() <= 1):
@@ -115,7 +115,7 @@ class Model:
                 indices(field.name, np.add(field.places, 1), 1, width)
 
     @classmethod
-    def of(cls, network: "Model | TrainingResult | Network") -> "Model":
+    def of(cls, network: Model | TrainingResult | Network) -> Model:
         return network if isinstance(network, Model) else cls(network)
 
     @property

@@ -35,7 +35,7 @@ class Network(Frozen):
         hidden: str = "logistic",
         output: str = "logistic",
         weight_range: tuple[float, float] = (-1, 1),
-    ) -> "Network":
+    ) -> Network:
         """Fully connected layers with random weights: `layered(8, 5, 2)` has 5 hidden nodes."""
         return cls.random(Topology.layered(sizes, hidden, output), seed, weight_range)
 
@@ -45,7 +45,7 @@ class Network(Frozen):
         topology: Topology,
         seed: int | None = None,
         weight_range: tuple[float, float] = (-1, 1),
-    ) -> "Network":
+    ) -> Network:
         """Uniform random weights, then held to the topology's groups and limits."""
         instance("topology", topology, Topology)
         bounds = finite_array("weight_range", weight_range, (2,), np.float32)
@@ -53,10 +53,10 @@ class Network(Frozen):
         weights = np.random.default_rng(random_seed(seed)).uniform(low, high, topology.links)
         return cls(topology, topology.constrained(weights))
 
-    def with_weights(self, weights: ArrayLike) -> "Network":
+    def with_weights(self, weights: ArrayLike) -> Network:
         return Network(self.topology, weights)
 
-    def with_weight(self, sender: int, receiver: int, weight: float) -> "Network":
+    def with_weight(self, sender: int, receiver: int, weight: float) -> Network:
         """With one link's weight changed, and those of the links that are in a group with it."""
         topology, last = self.topology, self.topology.units - 1
         ends = whole_number("sender", sender, 0, last), whole_number("receiver", receiver, 0, last)

@@ -2,13 +2,12 @@
 
 from collections.abc import Callable
 from functools import lru_cache
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 # Given the number of sweeps done, the patterns for at least one of the sweeps that follow.
-Order: TypeAlias = Callable[[int], NDArray[np.int64]]
+type Order = Callable[[int], NDArray[np.int64]]
 
 BLOCK = 1 << 14  # sweeps drawn at once
 

@@ -77,10 +77,10 @@ class Patterns(Frozen):
             misses = outputs - self.coded_targets.take(which)
             return np.asarray(np.nansum(misses * misses, axis=1) / 2)
 
-    def labelled(self, labels: Iterable[object]) -> "Patterns":
+    def labelled(self, labels: Iterable[object]) -> Patterns:
         return Patterns(self.coded_inputs, self.coded_targets, resets=self.resets, labels=labels)
 
-    def __getitem__(self, which: Any) -> "Patterns":
+    def __getitem__(self, which: Any) -> Patterns:
         """Some of the patterns, by a slice, a list of positions or a mask."""
         chosen = np.atleast_1d(np.arange(len(self))[which])
         return Patterns(

@@ -87,7 +87,7 @@ class Report:
 
         self.errors = np.concatenate(errors).astype(float)  # half of each pattern's sum of squares
         self.rms = float(np.sqrt(2 * self.errors.mean())) if patterns.has_targets else None
-        self.answers = tuple(map(partial(_answers, patterns), labellers, given))
+        self.answers = tuple(map(partial(_answers, patterns), labellers, given, strict=True))
         self.accuracy = _share_right([one for one in self.answers if one.labels])
 
     @cached_property

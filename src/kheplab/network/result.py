@@ -30,7 +30,7 @@ class TrainingResult:
     best: Network | None = field(default=None, repr=False)  # at the lowest of those
     memory: Memory = field(default_factory=dict, repr=False)
 
-    def with_network(self, network: Network) -> "TrainingResult":
+    def with_network(self, network: Network) -> TrainingResult:
         """The same history with other weights, such as lesioned ones, and no momentum."""
         return replace(self, network=network, best=None, memory={})
 

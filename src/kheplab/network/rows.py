@@ -9,8 +9,6 @@ A kernel that uses these functions is written once and compiled for each. Numba 
 by their number of axes, which is all that the narrow layout's two idle ones are for.
 """
 
-from typing import TypeAlias
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -24,7 +22,7 @@ LANES = 32  # networks that are computed at once
 
 TINY = 2.0**-60
 
-Rows: TypeAlias = NDArray[np.float32]
+type Rows = NDArray[np.float32]
 
 
 @helper

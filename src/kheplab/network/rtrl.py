@@ -43,7 +43,7 @@ class Sensitivities(NamedTuple):
     rate: np.float32
 
     @classmethod
-    def at_rest(cls, topology: Topology, layout: Layout, rate: float) -> "Sensitivities":
+    def at_rest(cls, topology: Topology, layout: Layout, rate: float) -> Sensitivities:
         learning = np.flatnonzero(~topology.fixed)
         if topology.nodes * len(learning) > MOST_SENSITIVITIES:
             raise InputError(

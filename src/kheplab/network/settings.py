@@ -71,13 +71,13 @@ class Settings:
         if self.stop_below and self.measure != "squared":
             raise InputError(_("stop_below is an RMS error, so the measure must be squared."))
 
-    def changed(self, **changes: Any) -> "Settings":
+    def changed(self, **changes: Any) -> Settings:
         if unknown := min(changes.keys() - vars(self), default=None):
             message = _("There is no setting {name}.", name=unknown)
             raise InputError(f"{message} {suggestion(unknown, vars(self))}")
         return Settings(**vars(self) | changes) if changes else self
 
-    def for_testing(self) -> "Settings":
+    def for_testing(self) -> Settings:
         return replace(self, rate=0, tolerance=0, stop_below=0)
 
     def check_fit(self, topology: Topology) -> None:

@@ -1,7 +1,6 @@
 """The arrays behind `run_sweeps`, for some networks of one shape and a set of patterns."""
 
 from collections.abc import Iterator
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -20,7 +19,7 @@ from kheplab.network.topology import Topology
 from kheplab.work import SLICE_COST
 
 # What a network carries from sweep to sweep besides its weights: momentum, activity and the like.
-Memory: TypeAlias = dict[str, NDArray[np.float32]]
+type Memory = dict[str, NDArray[np.float32]]
 
 MOST_WATCHED = 1 << 20  # values noted in one slice
 MOST_UNFOLDED_ROWS = 50_000_000

@@ -91,7 +91,7 @@ class Topology(Frozen):
             raise InputError(_("The link from unit {a} to unit {b} is given twice.", **ends))
 
     @staticmethod
-    def layered(sizes: Sequence[int], hidden: str, output: str) -> "Topology":
+    def layered(sizes: Sequence[int], hidden: str, output: str) -> Topology:
         """Layers that each feed the whole of the next. A node's links are its bias, then these."""
         if len(sizes) < 2:
             raise InputError(_("A layered network needs at least two sizes: inputs and outputs."))
@@ -147,7 +147,7 @@ class Topology(Frozen):
             isinstance(other, Topology)
             and (self.inputs, self.functions) == (other.inputs, other.functions)
             and self.like_tlearn == other.like_tlearn
-            and all(map(np.array_equal, self._arrays(), other._arrays()))
+            and all(map(np.array_equal, self._arrays(), other._arrays(), strict=True))
         )
 
     def __hash__(self) -> int:

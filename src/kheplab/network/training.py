@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
+from itertools import batched
 from typing import Any
 
 from kheplab.checks import instance, random_seed, whole_number
@@ -82,7 +83,7 @@ def train_many(
         checkpoint_every = whole_number("checkpoint_every", checkpoint_every, 1)
     diverged: list[int] = []
 
-    def job(group: list[int]) -> Job:
+    def job(group: Sequence[int]) -> Job:
         starts = [results[member] for member in group]
         trainer = Trainer(starts, patterns, counts[group[0]], validation=validation)
         every = checkpoint_every or trainer.goal + 1
@@ -146,7 +147,7 @@ def _starts(
     return starts
 
 
-def _groups(starts: Sequence[TrainingResult], counts: Sequence[int]) -> Iterator[list[int]]:
+def _groups(starts: Sequence[TrainingResult], counts: Sequence[int]) -> Iterator[Sequence[int]]:
     """The positions of the networks to train together."""
     alike: dict[tuple[Any, ...], list[int]] = {}
     for position, (start, count) in enumerate(zip(starts, counts, strict=True)):
@@ -157,8 +158,7 @@ def _groups(starts: Sequence[TrainingResult], counts: Sequence[int]) -> Iterator
         settings.check_fit(topology)
         # RTRL fills the lanes with links, and a stop in mid-sweep would stop them all.
         fits = topology.links <= MOST_LINKS_SIDE_BY_SIDE and settings.rule != "rtrl"
-        for first in range(0, len(members), LANES):
-            group = members[first : first + LANES]
+        for group in batched(members, LANES, strict=False):
             if len(group) >= FEWEST_SIDE_BY_SIDE and fits and not settings.stop_below:
                 yield group
             else:

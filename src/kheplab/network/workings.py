@@ -44,7 +44,7 @@ class Workings:
     previous: NDArray[np.float32]
 
     @classmethod
-    def from_rows(cls, network: Network, layout: Layout, activity: Rows) -> "Workings":
+    def from_rows(cls, network: Network, layout: Layout, activity: Rows) -> Workings:
         rows = layout.unit_rows
         return cls(network, activity.flat[rows], activity.flat[rows + layout.plan.memory_row])
 
@@ -61,7 +61,7 @@ class Workings:
         unit = whole_number("unit", unit, topology.first_node, topology.units - 1)
         links = np.flatnonzero(topology.receivers == unit)
         columns = topology.senders, self.sent, self.network.weights, topology.delayed
-        terms = [*map(Term, *(column[links].tolist() for column in columns))]
+        terms = [*map(Term, *(column[links].tolist() for column in columns), strict=True)]
         net = sum(term.activity * term.weight for term in terms)
         function = topology.functions[unit - topology.first_node]
         return Sum(terms, net, function, float(self.activity[unit]))

@@ -15,7 +15,7 @@ from kheplab.plots.figures import LONGEST_LABEL, new_figure, plain, set_title
 from kheplab.plots.learning import CHART, label_chart, thinned
 
 MOST_POINTS, PANELS_ACROSS, MOST_CONDITIONS_NAMED, MOST_LINES = 300, 2, 40, 5
-Spread = tuple[Sequence[float], float, float, float]  # the values, their median and its interval
+type Spread = tuple[Sequence[float], float, float, float]  # values, their median and its interval
 
 
 def fitness_figure(history: ArrayLike) -> Figure:

@@ -10,7 +10,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from kheplab.plots import colours
 
-Point = tuple[float, float]
+type Point = tuple[float, float]
 
 FINE = 2  # shapes are drawn this many times larger, then reduced
 
@@ -28,7 +28,7 @@ class Sketch:
         self.picture, self._corner = picture, corner
         self._pen = ImageDraw.Draw(picture)
 
-    def part(self, left: int, top: int, right: int, bottom: int) -> "Sketch":
+    def part(self, left: int, top: int, right: int, bottom: int) -> Sketch:
         """A copy of a rectangle, which keeps this sketch's coordinates."""
         box = (FINE * left, FINE * top, FINE * right, FINE * bottom)
         return Sketch(self.picture.crop(box), (left, top))

@@ -69,4 +69,4 @@ def _ray_lengths(world: World, lamp: Lamp) -> NDArray[np.int64]:
     rows = ((lamp.y + lengths * np.sin(angles)) // CELL).clip(0, world.grid.shape[0] - 1)
     columns = ((lamp.x + lengths * np.cos(angles)) // CELL).clip(0, world.grid.shape[1] - 1)
     ended = world.grid[rows.astype(int), columns.astype(int)] | (lengths == LAMP_RANGE)
-    return np.argmax(ended, axis=1)  # type: ignore[no-any-return]
+    return np.argmax(ended, axis=1)

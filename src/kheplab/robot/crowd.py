@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from itertools import chain, product
+from itertools import batched, chain, product
 from typing import NamedTuple
 
 import numpy as np
@@ -56,9 +56,7 @@ class Crowd:
     ) -> None:
         trial = _trial(world, robots, random_seed(seed), noise, contact)
         count = len(trial.starts)
-        squads = squads or [
-            (range(n, min(n + BATCH, count)), MOUNTS) for n in range(0, count, BATCH)
-        ]
+        squads = squads or [(squad, MOUNTS) for squad in batched(range(count), BATCH, strict=False)]
         self._states = new_state(noise, contact, [mounts for _members, mounts in squads])
         self._states["needs_light"] = True
         logbook, first, self.batches = new_logbook(trial.space, count, traced_steps), 0, []

@@ -117,7 +117,7 @@ def check_speeds(left: float, right: float) -> None:
     try:
         if math.isfinite(left) and math.isfinite(right):
             return
-    except (TypeError, OverflowError):
+    except TypeError, OverflowError:
         pass
     message = _(
         "Wheel speeds must be two finite numbers, not {left} and {right}.",

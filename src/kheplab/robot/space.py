@@ -78,7 +78,7 @@ class Space:
         # A robot that touches a wall fits, although the centre of its own cell may not.
         columns, rows = (poses[:, :2] // CELL).astype(int).T
         around = (self._regions[rows + i, columns + j] for i, j in product((-1, 0, 1), repeat=2))
-        return np.array([*around]).max(axis=0)  # type: ignore[no-any-return]
+        return np.array([*around]).max(axis=0)
 
     def reachable_squares(self, region: int) -> Grid:
         """The squares that the robot's centre can get to in a region."""

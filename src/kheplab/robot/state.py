@@ -3,7 +3,7 @@
 It is one record, and not a dozen arrays, because each array costs time in a call from Python.
 """
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,7 +18,7 @@ ALL_SENSORS = BATCH * SENSORS
 ROBOT_NUMBERS = np.arange(BATCH, dtype=np.float64)
 
 # An array of one ROBOTS record: that passes to a kernel twenty times faster than the record.
-State: TypeAlias = NDArray[Any]
+type State = NDArray[Any]
 
 ROBOTS = np.dtype(
     [

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -15,7 +15,7 @@ from kheplab.frozen import Frozen
 from kheplab.i18n import _
 from kheplab.robot.objects import CELL, FARTHEST, Lamp, Thing
 
-Grid: TypeAlias = NDArray[np.bool_]  # [row, column]; True is occupied
+type Grid = NDArray[np.bool_]  # [row, column]; True is occupied
 
 MOST_CELLS = 100_000_000  # 20 m by 20 m
 MOST_OBJECTS = 100_000
@@ -57,7 +57,7 @@ class World(Frozen):
     @classmethod
     def from_grid(
         cls, occupied: ArrayLike, objects: Iterable[Thing] = (), **settings: Any
-    ) -> "World":
+    ) -> World:
         """The world whose grid of 2 mm cells is exactly `occupied`, whatever `objects` cover."""
         grid = _cells("occupied", occupied, ("rows", "columns"))
         height, width = CELL * np.array(grid.shape)
@@ -89,24 +89,24 @@ class World(Frozen):
                 window |= mask[: window.shape[0], : window.shape[1]]
         return grid
 
-    def adding(self, *things: Thing) -> "World":
+    def adding(self, *things: Thing) -> World:
         things = _things(things)
         gaps = None if self.gaps is None else self.gaps & ~self.covered_by(things)
         return replace(self, objects=(*self.objects, *things), gaps=gaps)
 
-    def removing(self, *things: Thing) -> "World":
+    def removing(self, *things: Thing) -> World:
         unwanted = set(_things(things))
         for thing in unwanted - set(self.objects):
             raise InputError(_("This world has no {thing}.", thing=thing))
         return replace(self, objects=[thing for thing in self.objects if thing not in unwanted])
 
-    def replacing(self, position: int, *things: Thing) -> "World":
+    def replacing(self, position: int, *things: Thing) -> World:
         """With `things`, or nothing, in the place of `objects[position]`."""
         position = whole_number("position", position, 0, len(self.objects) - 1)
         objects = (*self.objects[:position], *things, *self.objects[position + 1 :])
         return replace(self.adding(*things), objects=objects)
 
-    def rescanned(self) -> "World":
+    def rescanned(self) -> World:
         """This world with a grid made from its objects alone."""
         return replace(self, base=None, gaps=None)
 

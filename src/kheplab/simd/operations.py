@@ -1,11 +1,11 @@
 """What kernels do with vectors, written as the NumPy that gives the same result."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-Vector: TypeAlias = Any
+type Vector = Any
 
 
 def load(array: NDArray[Any], start: int, width: int) -> Vector:

@@ -1,15 +1,15 @@
 """HTML and SVG as nested lists, for a `Picture` to show. Text in them stays text."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from kheplab.i18n import _
 
-Tree: TypeAlias = list[Any]  # [tag, attributes, *children]
-Action: TypeAlias = tuple[Any, ...]  # the name of one of a picture's handlers, and its arguments
+type Tree = list[Any]  # [tag, attributes, *children]
+type Action = tuple[Any, ...]  # the name of one of a picture's handlers, and its arguments
 
 
 def tag(name: str, /, *children: Any, **attributes: Any) -> Tree:

@@ -6,7 +6,7 @@ import json
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from nicegui import app, background_tasks, ui
 
@@ -17,7 +17,6 @@ from kheplab.errors import KheplabError
 from kheplab.i18n import _
 from kheplab.plots import colours
 
-SomeDesk = TypeVar("SomeDesk", bound=Desk[Any])
 FRAME = 1 / 30  # seconds
 LONGEST_FRAME = 2  # seconds to wait for a browser that has fallen behind
 SAME_BREATH, SHORTEST_SHOWN, LONGEST_SHOWN = 0.05, 2, 15  # seconds, of a message
@@ -36,7 +35,7 @@ class _Watcher(NamedTuple):
     conditions: tuple[Callable[[], bool], ...]  # under which it can be seen
 
 
-class Page(Generic[SomeDesk]):
+class Page[SomeDesk: Desk[Any]]:
     def __init__(self, office: Office, desk: SomeDesk) -> None:
         self.office, self.desk, self.client = office, desk, ui.context.client
         self.tab = self.client.tab_id or ""
@@ -137,7 +136,7 @@ class Page(Generic[SomeDesk]):
 AnyPage = Page[Any]
 
 
-async def open_page(
+async def open_page[SomeDesk: Desk[Any]](
     office: Office, kind: type[SomeDesk], build: Callable[[Page[SomeDesk]], None]
 ) -> None:
     ui.colors(primary=colours.DEEP_BODY, negative=colours.DEEP_SIGNAL)

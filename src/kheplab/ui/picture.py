@@ -6,7 +6,7 @@ import io
 import threading
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from matplotlib.figure import Figure
 from nicegui import background_tasks, ui
@@ -18,7 +18,6 @@ from kheplab.i18n import _
 from kheplab.ui.markup import Tree, div, hint, tag
 from kheplab.ui.page import AnyPage
 
-Result = TypeVar("Result")
 DOTS_PER_INCH = 130
 
 _drawing = threading.Lock()  # Matplotlib draws one figure at a time
@@ -50,7 +49,7 @@ class Picture(ui.element, component="picture.js"):
         await self._page.attempt(self._handlers[name], *arguments)
 
 
-class Slow(Generic[Result]):
+class Slow[Result]:
     """Something to draw that may take long to work out, so a thread does it."""
 
     def __init__(self, page: AnyPage, work: Callable[..., Result]) -> None:

@@ -26,7 +26,7 @@ from kheplab.network.codes import Codes
 from kheplab.network.model import Field
 from kheplab.network.report import output_fields
 
-Line = tuple[int, str]
+type Line = tuple[int, str]
 MAPPINGS = re.compile(r"mappings\s*:?", re.IGNORECASE)
 BITS = re.compile(r"[01]+")
 BITS_OR_DECIMAL = re.compile(r"[01],[01]")

@@ -31,7 +31,7 @@ class Project:
     stamped: bool | None  # whether the .teach file is of the Unix edition; None if there is none
 
     @classmethod
-    def read(cls, root: PathLike, **options: Any) -> "Project":
+    def read(cls, root: PathLike, **options: Any) -> Project:
         """`options` are those of `read_patterns`."""
         root = root_of(root)
         configuration = read_cf(member(root, ".cf"))

@@ -32,11 +32,11 @@ class Words:
         self.text, self.path, self.first_line = text, path, first_line
 
     @classmethod
-    def after(cls, text: str, start: int, path: PathLike) -> "Words":
+    def after(cls, text: str, start: int, path: PathLike) -> Words:
         return cls(text[start:], path, 1 + text.count("\n", 0, start))
 
     @classmethod
-    def below_title(cls, text: str, path: PathLike) -> "Words":
+    def below_title(cls, text: str, path: PathLike) -> Words:
         """From the first line that starts with a number, without comments and semicolons."""
         text = re.sub(r";|,(?!\d)|#.*", " ", text)
         start = re.search(r"^[^\S\n]*+[-+]?\.?\d[-+.,\de]*+(?!\S)", text, re.MULTILINE)
@@ -45,7 +45,7 @@ class Words:
             raise file_error(path, _("the file is empty."))
         return words
 
-    def rewritten(self, text: str) -> "Words":
+    def rewritten(self, text: str) -> Words:
         """The same lines, cut into words in another way."""
         return Words(text, self.path, self.first_line)
 

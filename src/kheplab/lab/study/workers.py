@@ -20,7 +20,7 @@ from kheplab.work import REPORT_INTERVAL, Progress
 LIBRARIES = ("kheplab", "numpy", "numba", "scipy", "cma")
 CONNECTION_TIMEOUT = 10  # seconds
 
-Key = tuple[str, int]  # a method's fingerprint, and a seed
+type Key = tuple[str, int]  # a method's fingerprint, and a seed
 
 
 class Finished(NamedTuple):
@@ -58,7 +58,7 @@ def on_threads(
     keys: Sequence[Key],
     threads: int,
     keep: Callable[[Finished], None],
-) -> Generator[None, None, None]:
+) -> Generator[None]:
     """Each thread saves its own run, so that none that has ended is lost to Ctrl-C."""
     stop, ended = threading.Event(), SimpleQueue[Future[None]]()
 
@@ -91,7 +91,7 @@ def on_cluster(
     keys: Sequence[Key],
     address: str,
     keep: Callable[[Finished], None],
-) -> Generator[None, None, None]:
+) -> Generator[None]:
     """Dask gives the runs of a worker that dies to another."""
     distributed = require("distributed", "cluster")
     try:

@@ -16,7 +16,7 @@ from kheplab.ui.network.analysis_panel import figure_names
 from kheplab.ui.picture import write_figure
 from kheplab.ui.shell import Download, exports
 
-Subject = tuple[Model, Material, Path | None, str]
+type Subject = tuple[Model, Material, Path | None, str]
 
 
 def downloads(desk: NetworkDesk) -> Iterator[Download]:

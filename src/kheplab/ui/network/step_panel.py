@@ -18,7 +18,7 @@ from kheplab.ui.picture import Picture, Slow
 
 MOST_ROWS, MOST_TERMS = 150, 4
 LEARNED = 0.001  # a pattern's error
-Worked = tuple[BackpropStep, list[str]]  # with the names of the units
+type Worked = tuple[BackpropStep, list[str]]  # with the names of the units
 
 
 class StepPanel:

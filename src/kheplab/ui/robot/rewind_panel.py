@@ -27,7 +27,7 @@ from kheplab.ui.picture import Picture, Slow
 from kheplab.ui.robot.reactions import reaction_buttons
 from kheplab.ui.robot.timeline import incident_name
 
-Summaries = dict[str, dict[str, float]]  # of "before", "now" and "braitenberg"
+type Summaries = dict[str, dict[str, float]]  # of "before", "now" and "braitenberg"
 NOTICEABLE = 0.005
 
 
