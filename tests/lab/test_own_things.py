@@ -145,3 +145,14 @@ def test_a_film_can_be_mp4(kheplab):
         frames = [frame.to_image() for frame in film.decode(video=0)]
     assert (len(frames), frames[0].size) == (30, video.SIZE)
     assert frames[0] != frames[-1]
+
+
+def test_annotations_may_name_what_only_a_type_checker_imports(folder):
+    Path("typed.py").write_text("def step(readings: Readings) -> Speeds:\n    return 5, 5\n")
+    Path("plain.py").write_text("def step(readings):\n    return 5, 5\n")
+    typed, plain = (kl.load_controller(f"{name}.py:step") for name in ("typed", "plain"))
+    world = kl.load_world("empty")
+    assert (
+        kl.drive(typed, world, steps=9, seed=1).final_pose
+        == kl.drive(plain, world, steps=9, seed=1).final_pose
+    )

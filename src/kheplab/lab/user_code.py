@@ -5,6 +5,7 @@ import importlib.util
 import inspect
 import re
 import sys
+from annotationlib import Format
 from functools import cached_property
 from pathlib import Path
 from types import ModuleType
@@ -114,7 +115,8 @@ def use_hook(controller: Controller, name: str, argument: object) -> object:
 
 def _takes(function: Any, *arguments: object) -> bool:
     try:
-        inspect.signature(function).bind(*arguments)
+        # As text, since an annotation may name what is imported only for a type checker.
+        inspect.signature(function, annotation_format=Format.STRING).bind(*arguments)
     except TypeError:
         return False
     except ValueError:  # compiled code may not say
