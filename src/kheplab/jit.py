@@ -20,16 +20,25 @@ from numba.extending import register_jitable
 from numpy.typing import DTypeLike, NDArray
 
 from kheplab.i18n import _
+from kheplab.plain_loops import PlainLoops
 
 type Record = Any  # one element of a structured array; kernels reach its fields as attributes
 
-KERNEL_SOURCES = ("jit.py", "simd/*.py", "network/*.py", "robot/*.py", "control/*.py")
+KERNEL_SOURCES = (
+    "jit.py",
+    "plain_loops.py",
+    "simd/*.py",
+    "network/*.py",
+    "robot/*.py",
+    "control/*.py",
+)
 CACHE_LINE = 64  # bytes
 OPTIONS = {
     "fastmath": False,
     "error_model": "numpy",  # no check before each division
     "_nrt": False,  # kernels own no memory, so they need no reference counts
     "no_cfunc_wrapper": True,
+    "pipeline_class": PlainLoops,
 }
 
 _entry_points: dict[Callable[..., Any], Callable[..., Any]] = {}
