@@ -58,11 +58,36 @@ def test_the_figure_plots_the_real_numbers(folder, arena):
 
 def test_a_large_hinton_diagram_keeps_the_bias_wide_enough_to_see():
     network = kl.Network.layered(200, 90, 10, seed=1)
-    picture = kl.weights_figure(network).axes[0].images[0].get_array()
-    rows = network.weights[: 90 * 201].reshape(90, 201)
-    np.testing.assert_array_equal(picture[:90, :8], np.repeat(rows[:, :1], 8, axis=1))
-    np.testing.assert_array_equal(picture[:90, 8:208], rows[:, 1:])
-    assert picture.mask[:90, 208:].all()
+    axes = kl.weights_figure(network).axes[0]
+    picture = axes.images[0].get_array()
+    np.testing.assert_array_equal(picture[:90, :201], network.weights[: 90 * 201].reshape(90, 201))
+    assert picture.mask[:90, 201:].all()
+    left, right = axes.get_xlim()
+    assert (min(line.get_xdata()[0] for line in axes.lines) - left) / (right - left) >= 8 / 298
+
+
+def test_a_few_inputs_and_outputs_can_be_read_beside_many_nodes(folder):
+    network = kl.Network.layered(3, 2000, 2, seed=1)
+    links = network.topology
+    negative = (links.senders == 2) | (links.receivers == links.outputs[1])
+    figure = kl.weights_figure(network.with_weights(np.where(negative, -1, 1)))
+    kl.save_figure(figure, "it.png")
+    axes, pixels = figure.axes[0], np.asarray(Image.open("it.png").convert("RGB"), int)
+    across, down = (
+        {
+            label.get_text(): tick
+            for label, tick in zip(side.get_ticklabels(), side.get_ticklocs(), strict=True)
+        }
+        for side in (axes.xaxis, axes.yaxis)
+    )
+
+    def is_negative(x, y):
+        right, up = (axes.transData + figure.transFigure.inverted()).transform((x, y))
+        red, _green, blue = pixels[int((1 - up) * len(pixels)), int(right * pixels.shape[1])]
+        return red > blue
+
+    assert [is_negative(across[name], 500) for name in ("bias", "i1", "i2", "i3")] == [0, 0, 1, 0]
+    assert is_negative(1000, down["2002"]) and not is_negative(1000, down["2002"] - 60)
 
 
 def test_the_diagram_has_an_arrow_for_each_link_or_a_count_for_each_bundle():

@@ -47,10 +47,14 @@ def set_title(axes: Axes, text: str) -> None:
     axes.tick_params(labelsize=11)
 
 
-def set_names(axis: Axis, names: Sequence[str]) -> None:
-    """Name the places 0, 1, 2, ... along an axis: as many as can be read, the first among them."""
-    places = range(0, len(names), -(-len(names) // MOST_TICKS) or 1)
-    texts = [plain(names[place]) for place in places]
+def set_names(axis: Axis, names: Sequence[str], middles: Sequence[float] | None = None) -> None:
+    """Name the `middles`, or 0, 1, 2, ...: as many as can be read, the first among them."""
+    middles = middles or range(len(names))
+    gap, places, texts = (max(middles, default=0) + 1) / MOST_TICKS, list[float](), []
+    for middle, name in zip(middles, names, strict=True):
+        if not places or middle >= places[-1] + gap:
+            places.append(middle)
+            texts.append(plain(name))
     crowded = axis.axis_name == "x" and len(texts) * max(map(len, texts[1:]), default=0) > 50  # type: ignore[attr-defined]
     size = 11 if len(texts) <= 25 else 9
     axis.set_ticks(places, texts, fontsize=size, rotation=90 if crowded else 0)

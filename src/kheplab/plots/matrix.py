@@ -16,6 +16,8 @@ from kheplab.plots.figures import SLIDE, set_names
 
 MOST_SQUARES = 50  # along a side
 MOST_SHADES = 700  # along a side; past that, neighbours share a cell, which shows the largest
+# Among shades, a small part grows to one share of the side, while its cells keep within the other.
+LEAST_PART, WIDEST_CELL = 0.25, 0.03
 SQUARE = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) * 0.46
 SHADES = LinearSegmentedColormap.from_list(
     "signed", ["#8a3b00", colours.NEGATIVE, colours.PAPER, colours.POSITIVE, "#0b3558"]
@@ -29,19 +31,21 @@ def draw_matrix(
     row_names: Sequence[str],
     column_names: Sequence[str],
     dividers: Sequence[int] = (),  # the columns that start a new part
+    row_dividers: Sequence[int] = (),
 ) -> None:
     shape = len(row_names), len(column_names)
-    largest = float(np.abs(values).max(initial=0))
     if max(shape) <= MOST_SQUARES:
-        _draw_squares(axes, cells, values, largest)
+        down, across = (np.arange(count + 1) - 0.5 for count in shape)
+        _draw_squares(axes, cells, values, float(np.abs(values).max(initial=0)))
         axes.set_aspect("equal")
     else:
-        _draw_shades(axes, cells, values, shape)
+        down, across = _edges(shape[0], row_dividers), _edges(shape[1], dividers)
+        _draw_shades(axes, cells, values, down, across)
     for column in {*dividers} - {0, shape[1]}:
-        axes.axvline(column - 0.5, color=colours.MUTED, linewidth=0.8)
-    axes.set(xlim=(-0.5, shape[1] - 0.5), ylim=(shape[0] - 0.5, -0.5))
-    set_names(axes.xaxis, column_names)
-    set_names(axes.yaxis, row_names)
+        axes.axvline(across[column], color=colours.MUTED, linewidth=0.8)
+    axes.set(xlim=(across[0], across[-1]), ylim=(down[-1], down[0]))
+    for axis, names, edges in (axes.xaxis, column_names, across), (axes.yaxis, row_names, down):
+        set_names(axis, names, ((edges[:-1] + edges[1:]) / 2).tolist())
     axes.spines[:].set_visible(False)
     axes.tick_params(length=0)
 
@@ -94,17 +98,29 @@ def _draw_squares(
     )
 
 
+def _edges(count: int, dividers: Sequence[int]) -> NDArray[np.float64]:
+    """Of the cells along one side. A few inputs must not vanish beside many nodes."""
+    parts = np.diff(np.unique([0, *dividers, count]))
+    sizes = np.maximum(1, count * np.minimum(LEAST_PART / parts, WIDEST_CELL))
+    return np.cumsum([-0.5, *np.repeat(sizes, parts)])
+
+
+def _shared_cells(edges: NDArray[np.float64]) -> tuple[NDArray[np.float64], NDArray[np.int64]]:
+    """The edges that are far enough apart to draw, and the drawn cell in which each cell falls."""
+    pixels = np.floor((edges[:-1] - edges[0]) * MOST_SHADES / np.ptp(edges))
+    _pixels, firsts, drawn = np.unique(pixels, return_index=True, return_inverse=True)
+    return edges[np.r_[firsts, -1]], drawn
+
+
 def _draw_shades(
-    axes: Axes, cells: tuple[NDArray[np.int64], ...], values: NDArray[Any], shape: tuple[int, int]
+    axes: Axes,
+    cells: tuple[NDArray[np.int64], ...],
+    values: NDArray[Any],
+    down: NDArray[np.float64],
+    across: NDArray[np.float64],
 ) -> None:
+    (down, rows), (across, columns) = _shared_cells(down), _shared_cells(across)
+    picture = shaded((rows[cells[0]], columns[cells[1]]), values, (len(down) - 1, len(across) - 1))
     limit = shade_limit(values)
-    image = axes.imshow(
-        shaded(cells, values, shape),
-        cmap=SHADES,
-        vmin=-limit,
-        vmax=limit,
-        aspect="auto",
-        interpolation="nearest",
-        extent=(-0.5, shape[1] - 0.5, shape[0] - 0.5, -0.5),
-    )
+    image = axes.pcolorfast(across, down, picture, cmap=SHADES, vmin=-limit, vmax=limit)
     axes.figure.colorbar(image, ax=axes, shrink=0.6, pad=0.02, extend="both")

@@ -12,9 +12,7 @@ from kheplab.network.network import Network
 from kheplab.network.result import TrainingResult
 from kheplab.network.topology import BIAS
 from kheplab.plots.figures import new_figure, set_title
-from kheplab.plots.matrix import MOST_SQUARES, draw_matrix, matrix_size
-
-BIAS_WIDTH = 0.025  # of a large diagram, where one column would be too thin to see
+from kheplab.plots.matrix import draw_matrix, matrix_size
 
 
 def weights_figure(network: Network | TrainingResult | Model) -> Figure:
@@ -34,13 +32,9 @@ def draw_weights(axes: Axes, network: Network, names: Sequence[str]) -> None:
         topology.receivers - topology.first_node,
         np.searchsorted(senders, topology.senders),
     )
-    extra = int(len(senders) * BIAS_WIDTH) if len(senders) > MOST_SQUARES else 0
-    biases = np.tile(np.flatnonzero(columns == 0), extra)
-    rows, weights = np.r_[rows, rows[biases]], np.r_[weights, weights[biases]]
-    columns = np.r_[columns + extra, np.repeat(np.arange(extra), len(biases) // (extra or 1))]
-    column_names = [names[BIAS]] + [""] * extra + [names[sender] for sender in senders[1:]]
-    dividers = extra + np.searchsorted(senders, [1, topology.first_node])
+    dividers = np.searchsorted(senders, [1, topology.first_node]).tolist()
+    first_output = int(topology.outputs.min()) - topology.first_node
 
     set_title(axes, _("Weights, from column to row"))
-    row_names = names[topology.first_node :]
-    draw_matrix(axes, (rows, columns), weights, row_names, column_names, dividers.tolist())
+    row_names, column_names = names[topology.first_node :], [names[sender] for sender in senders]
+    draw_matrix(axes, (rows, columns), weights, row_names, column_names, dividers, [first_output])
