@@ -183,6 +183,26 @@ def test_ctrl_c_cannot_cut_short_the_stopping_of_the_motors(classic, arena):
     assert (robot.heard[6:], robot.speeds) == (["D,0,0"] * 2, (0, 0))
 
 
+@pytest.mark.parametrize("has_started", [False, True])
+def test_nor_can_one_that_comes_as_the_stopping_begins(arena, monkeypatch, has_started):
+    robot, start = Faulty(arena, {}.get), threading.Thread.start
+
+    def interrupted_once(thread):
+        monkeypatch.setattr(threading.Thread, "start", start)
+        if has_started:
+            start(thread)
+        raise KeyboardInterrupt
+
+    with serving(robot, "tcp") as port:
+        try:
+            with kl.Khepera(port) as khepera:
+                khepera.step(5, 5)
+                monkeypatch.setattr(threading.Thread, "start", interrupted_once)
+        except KeyboardInterrupt:
+            pytest.fail("Ctrl-C cut the stopping short")
+    assert (robot.heard[1:], robot.speeds) == (["D,5,5", "D,0,0"], (0, 0))
+
+
 @posix_only
 def test_a_device_serves_one_program_at_a_time(arena):
     with serving(Faulty(arena, {}.get), "pty") as port, kl.Khepera(port) as robot:

@@ -4,8 +4,10 @@ that letter in lower case, and any values."""
 import re
 import time
 import warnings
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
+from functools import cache
+from threading import Lock
 from types import TracebackType
 from typing import Self
 
@@ -104,12 +106,17 @@ class Khepera:
 
     def close(self) -> None:
         """Stop the motors and hang up. A thread does it, so that no Ctrl-C cuts it short."""
-        with ThreadPoolExecutor(1) as pool:
-            stopping = pool.submit(self._stop_motors)
-            while not stopping.done():
-                with suppress(KeyboardInterrupt):
-                    wait([stopping])
-        if not stopping.result():
+        stop, turn = cache(self._stop_motors), Lock()
+
+        def stop_once() -> bool:
+            with turn:
+                return stop()
+
+        stopped = None
+        while stopped is None:  # after Ctrl-C, it is not known whether a thread had started
+            with suppress(KeyboardInterrupt), ThreadPoolExecutor(1) as pool:
+                stopped = pool.submit(stop_once).result()
+        if not stopped:
             message = _(
                 "The motors on {port} could not be stopped. Switch the robot off.", port=self.port
             )
