@@ -16,8 +16,8 @@ from kheplab.plots.figures import SLIDE, set_names
 
 MOST_SQUARES = 50  # along a side
 MOST_SHADES = 700  # along a side; past that, neighbours share a cell, which shows the largest
-# Among shades, a small part grows to one share of the side, while its cells keep within the other.
-LEAST_PART, WIDEST_CELL = 0.25, 0.03
+LEAST_PART = 0.25  # of a side of shades; the cells of a smaller part are widened
+WIDEST_CELL = 0.03  # of that side, however small the part
 SQUARE = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) * 0.46
 SHADES = LinearSegmentedColormap.from_list(
     "signed", ["#8a3b00", colours.NEGATIVE, colours.PAPER, colours.POSITIVE, "#0b3558"]
@@ -36,7 +36,7 @@ def draw_matrix(
     shape = len(row_names), len(column_names)
     if max(shape) <= MOST_SQUARES:
         down, across = (np.arange(count + 1) - 0.5 for count in shape)
-        _draw_squares(axes, cells, values, float(np.abs(values).max(initial=0)))
+        _draw_squares(axes, cells, values)
         axes.set_aspect("equal")
     else:
         down, across = _edges(shape[0], row_dividers), _edges(shape[1], dividers)
@@ -75,9 +75,8 @@ def shaded(
     return picture
 
 
-def _draw_squares(
-    axes: Axes, cells: tuple[NDArray[np.int64], ...], values: NDArray[Any], largest: float
-) -> None:
+def _draw_squares(axes: Axes, cells: tuple[NDArray[np.int64], ...], values: NDArray[Any]) -> None:
+    largest = float(np.abs(values).max(initial=0))
     centres = np.column_stack(cells[::-1])[:, np.newaxis]
     sides = np.sqrt(np.abs(values) / (largest or 1))[:, np.newaxis, np.newaxis]
     signs = np.where(values > 0, colours.POSITIVE, colours.NEGATIVE).tolist()
